@@ -1,0 +1,1 @@
+"""Find, decode and label pictures. No other folder opens an image file."""

@@ -1,0 +1,80 @@
+"""A photo to upright sRGB pixels at the size of a view.
+
+Saved models depend on these steps: a change to the pixels they give needs a new `View.fit`.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+import numpy as np
+from PIL import ExifTags, Image
+
+from handlens.photos.arrays import over_white
+from handlens.photos.budget import PixelBudget
+from handlens.photos.colour import to_eight_bits, to_srgb
+from handlens.photos.formats import open_image
+from handlens.photos.view import View
+from handlens.support.errors import HandlensError, UnreadablePhotoError
+from handlens.support.typed import Pixels
+
+_BUDGET = PixelBudget(100_000_000)
+_TO_UPRIGHT = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+@contextmanager
+def decoded(photo: IO[bytes] | Image.Image, view: View) -> Iterator[Pixels]:
+    """Yield the photo as uint8 RGB of shape (rows, columns, 3).
+
+    A full-size picture counts against the process's pixel budget until the block ends, so blocks
+    must not be nested.
+    """
+    with ExitStack() as held:
+        try:
+            pixels = _decode(photo, view, held)
+        except HandlensError as error:
+            raise UnreadablePhotoError(str(error)) from None
+        except MemoryError:
+            raise UnreadablePhotoError("too large for this computer's memory") from None
+        except Exception as error:  # decoders raise many kinds on a damaged file
+            raise UnreadablePhotoError("the file is damaged or cut short") from error
+        if view.fit != "full":
+            held.close()
+        yield pixels
+
+
+def _decode(photo: IO[bytes] | Image.Image, view: View, held: ExitStack) -> Pixels:
+    image = photo if isinstance(photo, Image.Image) else open_image(photo)
+    cost = image.width * image.height
+    box = None
+    if view.fit == "square" and image is not photo:
+        # JPEG can decode at 1/2, 1/4 or 1/8. Below twice the working size, texture would shift.
+        if draft := image.draft(None, (2 * view.side, 2 * view.side)):
+            box = draft[1]
+            if not image.info.get("progressive"):
+                cost = image.width * image.height
+    held.enter_context(_BUDGET.hold(cost))
+    image.load()
+    turn, profile = _turn_to_upright(image), image.info.get("icc_profile")
+    image = to_eight_bits(image)
+    if image.mode.endswith("A"):
+        image = over_white(image)
+    if view.fit == "square":
+        image = image.resize((view.side, view.side), Image.Resampling.BICUBIC, box, reducing_gap=3)
+    image = to_srgb(image, profile)
+    return np.asarray(image if turn is None else image.transpose(turn))
+
+
+def _turn_to_upright(image: Image.Image) -> Image.Transpose | None:
+    try:
+        return _TO_UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError, OSError):
+        return None  # damaged metadata does not spoil sound pixels

@@ -1,0 +1,36 @@
+"""Writing a result without ever harming a photo or an input."""
+
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import BinaryIO
+
+from handlens.photos.formats import is_photo_file
+from handlens.support.errors import HandlensError
+from handlens.support.files import atomic_write
+
+
+def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse an output path that is a photo, one of `inputs`, or not writable.
+
+    Commands call this before their long work, so that a wrong name costs no time.
+    """
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise HandlensError(f"{path} is a folder or device: give the name of a file to write")
+    if is_photo_file(target):
+        raise HandlensError(
+            f"{path} names a photo, which is never overwritten: choose another name"
+        )
+    if target.exists() and any(source.exists() and source.samefile(target) for source in inputs):
+        raise HandlensError(f"{path} is also an input: choose another name for the output")
+    folder = next(parent for parent in target.parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise HandlensError(f"cannot write {path}: {folder} is not a folder that you may write to")
+
+
+def output_file(path: Path) -> AbstractContextManager[BinaryIO]:
+    """Open a result file for an atomic write."""
+    check_output(path)
+    return atomic_write(path)

@@ -1,0 +1,110 @@
+"""One photo, wherever it is kept."""
+
+import hashlib
+import io
+import stat
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+import numpy as np
+from PIL import Image
+
+from handlens.photos.arrays import as_pixels
+from handlens.photos.decode import decoded
+from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
+from handlens.photos.view import View
+from handlens.support.errors import UnreadablePhotoError
+from handlens.support.typed import Array
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """A photo or table row that was not used, and why."""
+
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class PhotoFile:
+    """A file on disk, or the `member` of an open zip `archive`. `path` is its name for users."""
+
+    path: str
+    archive: zipfile.ZipFile | None = field(default=None, repr=False)
+    member: zipfile.ZipInfo | None = field(default=None, repr=False)
+
+    @contextmanager
+    def stream(self) -> Iterator[IO[bytes]]:
+        """Yield the file's bytes as a seekable stream."""
+        if PurePosixPath(self.path).suffix.lower() in RAW_SUFFIXES:
+            raise UnreadablePhotoError("a camera raw file: export it as JPEG or TIFF")
+        try:
+            stream = self._open()
+        except FileNotFoundError:
+            raise UnreadablePhotoError("no such file") from None
+        except OSError as error:
+            raise UnreadablePhotoError(f"cannot be opened: {error.strerror}") from None
+        with stream:
+            yield stream
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[IO[bytes], bytes]]:
+        """Yield what `decoded` takes, and the SHA-256 of the content."""
+        with self.stream() as stream:
+            try:
+                digest = hashlib.file_digest(stream, "sha256").digest()  # type: ignore[call-overload]
+            except OSError as error:
+                raise UnreadablePhotoError(f"cannot be read: {error.strerror}") from None
+            yield stream, digest
+
+    def _open(self) -> IO[bytes]:
+        if self.archive is None or self.member is None:
+            if "\0" in self.path:
+                raise FileNotFoundError
+            status = Path(self.path).stat()
+            if not stat.S_ISREG(status.st_mode):
+                raise UnreadablePhotoError("not a file")
+            _check_size(status.st_size)
+            return Path(self.path).open("rb")
+        _check_size(self.member.file_size)
+        try:
+            with self.archive.open(self.member) as packed:
+                return io.BytesIO(packed.read(self.member.file_size))
+        except NotImplementedError:
+            raise UnreadablePhotoError("packed in an unusual way: unzip it first") from None
+        except Exception as error:  # each compression method has its own error
+            raise UnreadablePhotoError("its entry in the zip is damaged") from error
+
+
+@dataclass(frozen=True, eq=False)
+class PhotoArray:
+    """A picture in memory: an array or a Pillow image."""
+
+    path: str
+    picture: Array | Image.Image = field(repr=False)
+
+    @contextmanager
+    def opened(self) -> Iterator[tuple[Image.Image, bytes]]:
+        """Yield what `decoded` takes, and a SHA-256 of the pixels."""
+        picture = self.picture
+        if isinstance(picture, Image.Image):
+            with decoded(picture, View()) as pixels:
+                picture = pixels
+        pixels = np.ascontiguousarray(as_pixels(picture))
+        digest = hashlib.sha256(repr(pixels.shape).encode())
+        digest.update(pixels.data)
+        yield Image.fromarray(pixels), digest.digest()
+
+
+Photo = PhotoFile | PhotoArray
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise UnreadablePhotoError(
+            f"larger than the limit of {MAX_FILE_BYTES >> 30} GB a file: save a smaller copy"
+        )

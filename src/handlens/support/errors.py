@@ -1,0 +1,42 @@
+"""The errors that handlens raises on purpose. Each message is one line and states the fix."""
+
+
+class HandlensError(ValueError):
+    """The input cannot be used as it is."""
+
+
+class UsageError(HandlensError):
+    """The call itself is wrong, whatever the data."""
+
+
+class UnreadablePhotoError(HandlensError):
+    """One photo cannot be read. The message is the reason, without the photo's name."""
+
+
+class WeightsError(HandlensError):
+    """The pretrained network is not at hand."""
+
+
+class NewerFileError(HandlensError):
+    """A file uses something from a later handlens. The message names that thing."""
+
+
+def missing_extra(purpose: str, extra: str) -> str:
+    """Return the message for a feature whose optional dependency is not installed."""
+    command = f'pip install ".[{extra}]"'
+    return f"{purpose} needs the '{extra}' extra: in the handlens folder, run {command}"
+
+
+def counted(number: int, noun: str) -> str:
+    """Return "1 photo" or "1,200 photos"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def quoted(names: list[str], most: int = 5) -> str:
+    """Return the first few names in quotes, and how many more there are."""
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(f"'{name}'" for name in names[:most]) + more
+
+
+def none_readable(path: str, reason: str) -> HandlensError:
+    return HandlensError(f"none of the photos can be read; the first is {path}: {reason}")

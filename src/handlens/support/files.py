@@ -1,0 +1,71 @@
+"""Where handlens keeps its files, and how it writes any file."""
+
+import itertools
+import os
+import re
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+import platformdirs
+
+from handlens.support.errors import HandlensError
+
+
+def cache_folder() -> Path:
+    """Return the folder for everything that can be computed again. It may not exist yet."""
+    named = os.environ.get("HANDLENS_CACHE_DIR")
+    return Path(named) if named else platformdirs.user_cache_path("handlens", appauthor=False)
+
+
+@contextmanager
+def atomic_write(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
+    """Yield a stream whose content takes the place of `path` whole, or not at all.
+
+    Without `replace`, a file that is already there stays, and the write fails.
+    """
+    target = Path(os.path.realpath(path))
+    partial = target.with_name(f".handlens-{uuid.uuid4().hex}.partial")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("xb") as stream:
+                if target.exists():
+                    partial.chmod(target.stat().st_mode & 0o777)
+                yield stream
+                stream.flush()
+                os.fsync(stream.fileno())
+            if replace:
+                partial.replace(target)
+            else:
+                _rename_to_free_name(partial, target)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise HandlensError(f"cannot write {path}: {error.strerror or error}") from error
+
+
+def _rename_to_free_name(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except OSError:  # the name is taken, or the drive has no hard links, as on a camera card
+        if target.exists():
+            raise
+        source.rename(target)
+
+
+def numbered_names(path: Path) -> Iterator[Path]:
+    """Yield `path`, then the same name with -2, -3 and so on before its suffix."""
+    yield path
+    for number in itertools.count(2):
+        yield path.with_name(f"{path.stem}-{number}{path.suffix}")
+
+
+def safe_name(text: str) -> str:
+    """Turn any text into one visible file or folder name that every system accepts."""
+    name = re.sub(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. ]|[. ]$', "_", text)
+    name = name.encode(errors="replace")[:200].decode(errors="ignore").replace("?", "_")
+    reserved = re.fullmatch(r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name)
+    return f"_{name}" if reserved or not name else name
