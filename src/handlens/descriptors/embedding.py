@@ -1,0 +1,108 @@
+"""The DINOv2-small embedding, run on ONNX Runtime."""
+
+import contextlib
+import logging
+import threading
+from functools import cache
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from handlens.descriptors.features import Features, numbered
+from handlens.descriptors.inputs import one_of, prepared
+from handlens.support.errors import HandlensError
+from handlens.support.files import atomic_write, cache_folder
+from handlens.support.typed import Array, Floats, Pixels
+
+SIDE, PATCH, WIDTH = 224, 14, 384
+GRID = SIDE // PATCH
+#: The transformer blocks whose tokens are read. The earlier ones carry texture.
+BLOCKS = (4, 8, 12)
+PRECISIONS = ("int8", "float32")
+_PARTS = ("class", *(f"block{block}_{pool}" for pool in ("mean", "std") for block in BLOCKS))
+_UNITS = tuple(numbered("", WIDTH))
+_GRAPH_VERSION = 1
+_LOADING = threading.Lock()
+
+
+def dinov2_embedding(
+    image: ArrayLike, mask: ArrayLike | None = None, *, precision: str = "int8"
+) -> Features:
+    """The class token, and the mean and spread of the patch tokens of three blocks.
+
+    Parameters
+    ----------
+    image : array of shape (rows, columns) or (rows, columns, 3)
+        The whole frame is stretched to 224 x 224.
+    mask : array of shape (rows, columns), optional
+        Pixels outside are blanked to grey, and patches weigh by their share inside.
+    precision : {"int8", "float32"}
+
+    Returns
+    -------
+    Features
+        2,688 values, named like ``dinov2_class_0`` and ``dinov2_block4_mean_0``.
+    """
+    pixels, inside = prepared(image, mask, "rgb")
+    one_of("precision", precision, PRECISIONS)
+    weights: Array = np.ones(GRID * GRID, np.float32)
+    if inside.size:
+        pixels = np.where(inside[:, :, None], pixels, np.uint8(128))
+        weights = cv2.resize(
+            inside.astype("f4"), (GRID, GRID), interpolation=cv2.INTER_AREA
+        ).ravel()
+    if not weights.any():
+        return Features(np.zeros(len(_PARTS) * WIDTH, np.float32), (["dinov2"], _PARTS, _UNITS))
+    weights /= weights.sum()
+    tokens = dinov2_tokens(pixels, precision)
+    # einsum, unlike a matrix product, gives the same digits whatever the BLAS threads.
+    mean = np.einsum("p,bpw->bw", weights, tokens[:, 1:])
+    away = tokens[:, 1:] - mean[:, None]
+    spread = np.sqrt(np.einsum("p,bpw->bw", weights, np.square(away, out=away)))
+    values = np.concatenate([tokens[-1, :1], mean, spread]).ravel()
+    return Features(values, (["dinov2"], _PARTS, _UNITS))
+
+
+def dinov2_tokens(pixels: Pixels, precision: str) -> Floats:
+    """Return the normalised tokens of an RGB picture: (blocks, class token + patches, width).
+
+    One picture a call: int8 activations share a scale, so a batch would couple its photos.
+    """
+    if pixels.shape[:2] != (SIDE, SIDE):
+        pixels = np.asarray(Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
+    patches = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2).reshape(1, GRID * GRID, -1)
+    with _LOADING:
+        session = _session(precision)
+    tokens: Floats = session.run(None, {"patches": patches})[0]
+    return tokens
+
+
+@cache
+def _session(precision: str) -> Any:
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # photos run side by side instead
+    options.log_severity_level = 4
+    # Without VNNI, uint8 x int8 products saturate; this makes such CPUs take an exact path.
+    options.add_session_config_entry("session.x64quantprecision", "1")
+
+    def start(graph: str | bytes) -> Any:
+        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
+
+    path = cache_folder() / f"dinov2-small-{precision}-v{_GRAPH_VERSION}.onnx"
+    with contextlib.suppress(Exception):  # missing or damaged: assemble it again
+        return start(str(path))
+    from handlens.descriptors.embedding_graph import assemble
+    from handlens.descriptors.embedding_weights import load_weights
+
+    weights = load_weights()
+    logging.getLogger("handlens").info("Preparing the pretrained network, on the first run only.")
+    graph = assemble(weights, GRID, BLOCKS, quantised=precision == "int8")
+    with contextlib.suppress(HandlensError), atomic_write(path) as stream:  # a cache is optional
+        stream.write(graph)
+    return start(graph)

@@ -1,0 +1,142 @@
+"""DINOv2-small as an ONNX graph, assembled from its published weights.
+
+Saved models depend on this arithmetic: a change to it needs a new precision name.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+from onnx import TensorProto, helper, numpy_helper
+
+from handlens.support.typed import Array
+
+_HEADS = 6
+_EPSILON = 1e-6
+_PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
+_PIXEL_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
+_CONTRIB = "com.microsoft"
+
+
+class _Graph:
+    """Collects nodes. An input is another node's output name, or a constant array."""
+
+    def __init__(self) -> None:
+        self.nodes: list[Any] = []
+        self.constants: list[Any] = []
+
+    def many(self, count: int, kind: str, *inputs: str | Array, **attributes: Any) -> list[str]:
+        names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
+        outputs = [f"value{len(self.nodes)}_{index}" for index in range(count)]
+        self.nodes.append(helper.make_node(kind, names, outputs, **attributes))
+        return outputs
+
+    def add(self, kind: str, *inputs: str | Array, **attributes: Any) -> str:
+        return self.many(1, kind, *inputs, **attributes)[0]
+
+    def linear(self, tokens: str, weight: Array, bias: Array, quantised: bool) -> str:
+        if not quantised:
+            return self.add("Add", self.add("MatMul", tokens, weight.T), bias)
+        scales = np.maximum(np.abs(weight).max(axis=1) / 127, np.float32(1e-20))
+        steps, zeros = np.rint(weight.T / scales).astype(np.int8), np.zeros(len(bias), np.int8)
+        return self.add(
+            "DynamicQuantizeMatMul", tokens, steps, scales, zeros, bias, domain=_CONTRIB
+        )
+
+    def _constant(self, array: Array) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        return name
+
+
+def assemble(
+    weights: Mapping[str, Array], grid: int, blocks: Sequence[int], *, quantised: bool
+) -> bytes:
+    """Return a graph from uint8 `patches` to the normalised tokens after each of `blocks`.
+
+    `patches` has shape (1, grid * grid, 14 * 14 * 3); the output, (blocks, 1 + grid * grid, 384).
+    """
+    graph = _Graph()
+    tokens = _embed(graph, weights, grid)
+    outputs = []
+    for block in range(max(blocks)):
+        prefix = f"encoder.layer.{block}."
+        own = {name.removeprefix(prefix): array for name, array in weights.items()}
+        tokens = graph.add("Add", tokens, _attention(graph, own, tokens, quantised))
+        # The first block's perceptron causes half of all the int8 error, so it stays float.
+        tokens = graph.add("Add", tokens, _perceptron(graph, own, tokens, quantised and block > 0))
+        if block + 1 in blocks:
+            final = weights["layernorm.weight"], weights["layernorm.bias"]
+            outputs.append(graph.add("LayerNormalization", tokens, *final, epsilon=_EPSILON))
+    output = graph.add("Concat", *outputs, axis=0)
+    body = helper.make_graph(
+        graph.nodes,
+        "dinov2-small",
+        [helper.make_tensor_value_info("patches", TensorProto.UINT8, [1, grid * grid, 588])],
+        [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+        graph.constants,
+    )
+    opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)]
+    return bytes(helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString())
+
+
+def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int) -> str:
+    projection = weights["embeddings.patch_embeddings.projection.weight"].transpose(0, 2, 3, 1)
+    positions = weights["embeddings.position_embeddings"][0]
+    trained_grid = round(np.sqrt(len(positions) - 1))
+    resized = [
+        cv2.resize(plane.reshape(trained_grid, -1), (grid, grid), interpolation=cv2.INTER_CUBIC)
+        for plane in positions[1:].T.copy()
+    ]
+    bias = weights["embeddings.patch_embeddings.projection.bias"]
+    pixels = graph.add("Cast", "patches", to=TensorProto.FLOAT)
+    patches = graph.linear(
+        graph.add("Sub", pixels, np.tile(_PIXEL_MEAN, projection[0].size // 3)),
+        (projection / _PIXEL_STD).reshape(len(projection), -1),
+        bias,
+        quantised=False,
+    )
+    patches = graph.add("Add", patches, np.reshape(resized, (len(bias), -1)).T)
+    return graph.add("Concat", weights["embeddings.cls_token"] + positions[0], patches, axis=1)
+
+
+def _normalised_linear(
+    graph: _Graph,
+    own: Mapping[str, Array],
+    norm: str,
+    tokens: str,
+    names: list[str],
+    quantised: bool,
+) -> str:
+    """Layer norm, then a linear layer. They split the norm's gain, to even out both's ranges."""
+    weight = np.concatenate([own[f"{name}.weight"] for name in names])
+    bias = np.concatenate([own[f"{name}.bias"] for name in names])
+    bias += (weight.astype(np.float64) @ own[f"{norm}.bias"]).astype(np.float32)
+    gain = own[f"{norm}.weight"]
+    moved = np.sqrt(np.maximum(np.abs(gain), np.float32(1e-3)))
+    normalised = graph.add("LayerNormalization", tokens, gain / moved, epsilon=_EPSILON)
+    return graph.linear(normalised, weight * moved, bias, quantised)
+
+
+def _scaled_linear(
+    graph: _Graph, own: Mapping[str, Array], scale: str, tokens: str, name: str, quantised: bool
+) -> str:
+    gain = own[f"{scale}.lambda1"]
+    weight, bias = own[f"{name}.weight"] * gain[:, None], own[f"{name}.bias"] * gain
+    return graph.linear(tokens, weight, bias, quantised)
+
+
+def _attention(graph: _Graph, own: Mapping[str, Array], tokens: str, quantised: bool) -> str:
+    names = [f"attention.attention.{part}" for part in ("query", "key", "value")]
+    joined = _normalised_linear(graph, own, "norm1", tokens, names, quantised)
+    parts = graph.many(3, "Split", joined, axis=2, num_outputs=3)
+    mixed = graph.add("MultiHeadAttention", *parts, num_heads=_HEADS, domain=_CONTRIB)
+    return _scaled_linear(graph, own, "layer_scale1", mixed, "attention.output.dense", quantised)
+
+
+def _perceptron(graph: _Graph, own: Mapping[str, Array], tokens: str, quantised: bool) -> str:
+    wide = graph.add(
+        "Gelu", _normalised_linear(graph, own, "norm2", tokens, ["mlp.fc1"], quantised)
+    )
+    return _scaled_linear(graph, own, "layer_scale2", wide, "mlp.fc2", quantised)

@@ -1,0 +1,225 @@
+"""Grey-level co-occurrence matrices and Haralick's statistics of them."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from handlens.descriptors.features import Features
+from handlens.descriptors.inputs import frozen, positions, prepared, whole, whole_pair
+from handlens.support.errors import HandlensError
+from handlens.support.kernels import kernel
+from handlens.support.typed import Array, Pixels
+
+NEIGHBOURS = ((0, 1), (1, 1), (1, 0), (1, -1))
+#: Haralick's fourteen in his order, then two more.
+GLCM_STATISTICS = (
+    "asm",
+    "contrast",
+    "correlation",
+    "variance",
+    "homogeneity",
+    "sum_average",
+    "sum_variance",
+    "sum_entropy",
+    "entropy",
+    "difference_variance",
+    "difference_entropy",
+    "information_1",
+    "information_2",
+    "maximal_correlation",
+    "dissimilarity",
+    "energy",
+)
+_MAXIMAL = GLCM_STATISTICS.index("maximal_correlation")
+#: All but the one that needs an eigendecomposition.
+_QUICK_STATISTICS = GLCM_STATISTICS[:_MAXIMAL] + GLCM_STATISTICS[_MAXIMAL + 1 :]
+_NEED_ENTROPY = frozenset({"entropy", "information_1", "information_2"})
+
+
+def glcm_matrix(
+    image: ArrayLike,
+    mask: ArrayLike | None = None,
+    *,
+    offsets: Sequence[Sequence[int]] = NEIGHBOURS,
+    levels: int = 256,
+    symmetric: bool = True,
+) -> Array:
+    """Count the pairs of grey levels at each offset; see `glcm_statistics` for the options.
+
+    Returns
+    -------
+    array of shape (offsets, levels, levels)
+        ``[k, i, j]`` counts pixels of level i whose neighbour at offset k has level j.
+    """
+    counts = _counts(image, mask, _checked(offsets), levels)
+    return counts + counts.transpose(0, 2, 1) if symmetric else counts
+
+
+def glcm_statistics(
+    image: ArrayLike,
+    mask: ArrayLike | None = None,
+    *,
+    offsets: Sequence[Sequence[int]] = NEIGHBOURS,
+    levels: int = 256,
+    symmetric: bool = True,
+    statistics: Sequence[str] = _QUICK_STATISTICS,
+    average: bool = True,
+) -> Features:
+    """Texture statistics of the grey-level co-occurrence matrices.
+
+    Parameters
+    ----------
+    image : array of shape (rows, columns) or (rows, columns, 3)
+    mask : array of shape (rows, columns), optional
+        A pair counts only when both of its pixels are inside.
+    offsets : list of (rows down, columns right)
+    levels : int
+        Grey values 0..255 are put into this many equal ranges.
+    symmetric : bool
+        Count each pair in both orders.
+    statistics : list of str
+        From `GLCM_STATISTICS`. By default all but the slow ``maximal_correlation``.
+    average : bool
+        Average each statistic over the offsets that have a pair.
+
+    Returns
+    -------
+    Features
+        Named like ``glcm_contrast``, or ``glcm_r0c1_contrast`` if not averaged.
+    """
+    chosen = positions("statistics", statistics, GLCM_STATISTICS)
+    pairs = _checked(offsets)
+    counts = _counts(image, mask, pairs, levels)
+    table = np.zeros((len(pairs), len(GLCM_STATISTICS)))
+    with_entropy = not _NEED_ENTROPY.isdisjoint(statistics)
+    for matrix, row in zip(counts, table, strict=True):
+        _statistics(matrix, bool(symmetric), with_entropy, np.zeros((4, 2 * levels)), row)
+        if _MAXIMAL in chosen:
+            row[_MAXIMAL] = _maximal_correlation(matrix + matrix.T if symmetric else matrix)
+    if not average:
+        labels = [f"r{rows}c{columns}" for rows, columns in pairs]
+        return Features(table[:, chosen].ravel(), (["glcm"], labels, statistics))
+    with_pairs = max(np.count_nonzero(table[:, 0]), 1)
+    return Features(table.sum(axis=0)[chosen] / with_pairs, (["glcm"], statistics))
+
+
+def _checked(offsets: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
+    if not 1 <= len(offsets) <= 256:
+        raise HandlensError("offsets must list from 1 to 256 pairs (rows, columns)")
+    return [whole_pair("each offset", offset, -(2**30), 2**30) for offset in offsets]
+
+
+def _counts(
+    image: ArrayLike, mask: ArrayLike | None, offsets: list[tuple[int, int]], levels: int
+) -> Array:
+    grey, inside = prepared(image, mask)
+    levels = whole("levels", levels, 2, 256)
+    if levels < 256:
+        grey = frozen(cv2.LUT(grey, (np.arange(256) * levels // 256).astype(np.uint8)))
+    counts = np.zeros((len(offsets), levels * levels), np.uint32)
+    cells = np.empty(grey.shape[1], np.uint16)
+    _count_pairs(grey, inside, np.array(offsets, np.int64), levels, cells, counts)
+    return counts.reshape(-1, levels, levels)
+
+
+def _maximal_correlation(counts: Array) -> float:
+    """The root of the second eigenvalue of Haralick's Q, as a singular value."""
+    used = counts[counts.any(axis=1)][:, counts.any(axis=0)].astype(np.float64)
+    if min(used.shape) < 2:
+        return 0.0
+    scaled = used / np.sqrt(np.outer(used.sum(axis=1), used.sum(axis=0)))
+    return float(np.linalg.svd(scaled, compute_uv=False)[1])
+
+
+@kernel
+def _count_pairs(
+    grey: Pixels, mask: Pixels, offsets: Array, levels: int, cells: Array, counts: Array
+) -> None:
+    rows, columns = grey.shape
+    for row in range(rows):
+        for index in range(len(offsets)):
+            other_row, right = row + offsets[index, 0], offsets[index, 1]
+            length = columns - abs(right)
+            if other_row < 0 or other_row >= rows or length <= 0:
+                continue
+            start = max(0, -right)
+            first, second = grey[row, start:], grey[other_row, start + right :]
+            matrix = counts[index]
+            for column in range(length):
+                cells[column] = first[column] * levels + second[column]
+            if mask.size:
+                first, second = mask[row, start:], mask[other_row, start + right :]
+                for column in range(length):
+                    if first[column] & second[column]:
+                        matrix[cells[column]] += 1
+            else:
+                for column in range(length):
+                    matrix[cells[column]] += 1
+
+
+@kernel
+def _summary(counts: Array, total: float) -> tuple[float, float, float]:
+    """Return the mean, variance and entropy in bits of a histogram over 0, 1, 2, ..."""
+    mean = variance = entropy = 0.0
+    for value in range(len(counts)):
+        mean += value * counts[value]
+    mean /= total
+    for value in range(len(counts)):
+        if counts[value]:
+            share = counts[value] / total
+            variance += share * (value - mean) * (value - mean)
+            entropy -= share * np.log2(share)
+    return mean, variance, entropy
+
+
+@kernel
+def _statistics(
+    counts: Array, symmetric: bool, with_entropy: bool, work: Array, out: Array
+) -> None:
+    levels = len(counts)
+    firsts, seconds, sums, gaps = work[0], work[1], work[2], work[3]
+    total = squares = logs = 0.0
+    for first in range(levels):
+        # A symmetric matrix is read over its upper triangle, where a cell stands for two.
+        for second in range(first if symmetric else 0, levels):
+            count = float(counts[first, second])
+            if symmetric:
+                count += counts[second, first]
+            if count == 0:
+                continue
+            weight = count
+            if symmetric and first != second:
+                weight = 2 * count
+                firsts[second] += count
+                seconds[first] += count
+            firsts[first] += count
+            seconds[second] += count
+            sums[first + second] += weight
+            gaps[abs(first - second)] += weight
+            total += weight
+            squares += weight * count
+            if with_entropy and count > 1:
+                logs += weight * np.log2(count)
+    if total == 0:
+        return
+    _, first_variance, first_entropy = _summary(firsts, total)
+    _, second_variance, second_entropy = _summary(seconds, total)
+    out[5], out[6], out[7] = _summary(sums, total)
+    out[14], out[9], out[10] = _summary(gaps, total)
+    for gap in range(levels):
+        out[1] += gaps[gap] * gap * gap / total
+        out[4] += gaps[gap] / (1 + gap * gap) / total
+    out[0] = squares / (total * total)
+    out[15] = np.sqrt(out[0])
+    out[3] = first_variance
+    spread = np.sqrt(first_variance * second_variance)
+    out[2] = (out[6] - first_variance - second_variance) / (2 * spread) if spread > 0 else 1.0
+    larger_entropy = max(first_entropy, second_entropy)
+    if with_entropy and larger_entropy > 0:
+        out[8] = np.log2(total) - logs / total
+        # Haralick's HXY1 and HXY2 both equal HX + HY.
+        shared = max(first_entropy + second_entropy - out[8], 0.0)
+        out[11] = -shared / larger_entropy
+        out[12] = np.sqrt(1 - np.exp(-2 * shared))
