@@ -1,0 +1,1 @@
+"""Many photos to a feature table: steps, workers and the cache."""

@@ -1,0 +1,113 @@
+"""The feature cache: one SQLite file, which bears several processes and a kill."""
+
+import contextlib
+import logging
+import sqlite3
+import threading
+import time
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from handlens.support.files import cache_folder
+
+MAX_BYTES = 2 * 2**30
+_SCHEMA = """
+    PRAGMA journal_mode = WAL;
+    PRAGMA synchronous = NORMAL;
+    CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, used REAL, crc INTEGER, value BLOB);
+    CREATE INDEX IF NOT EXISTS by_use ON entries (used);
+"""
+#: An entry's last use is noted at most this often, in seconds, so that reading rarely writes.
+_USE_RESOLUTION = 3600
+
+
+class FeatureCache:
+    """Bytes by key, the least recently used dropped past `max_bytes`.
+
+    A cache only saves time, so when it fails the work goes on without it.
+    """
+
+    def __init__(self, *, enabled: bool = True, max_bytes: int = MAX_BYTES) -> None:
+        self._path = cache_folder() / "features.sqlite"
+        self._max_bytes = max_bytes
+        self._lock = threading.Lock()
+        self._connection: sqlite3.Connection | None = None
+        if enabled:
+            with self._guarded():
+                self._connection = _connect(self._path)
+
+    def get(self, key: bytes) -> bytes | None:
+        with self._guarded():
+            if self._connection is None:
+                return None
+            query = "SELECT used, crc, value FROM entries WHERE key = ?"
+            for used, crc, value in self._connection.execute(query, (key,)).fetchall():
+                if isinstance(value, bytes) and crc == zlib.crc32(key + value):
+                    if time.time() - used > _USE_RESOLUTION:
+                        update = "UPDATE entries SET used = ? WHERE key = ?"
+                        self._connection.execute(update, (time.time(), key))
+                    return value
+        return None
+
+    def put(self, key: bytes, value: bytes) -> None:
+        with self._guarded():
+            if (connection := self._connection) is None:
+                return
+            entry = (key, time.time(), zlib.crc32(key + value), value)
+            connection.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", entry)
+            oldest = (
+                "DELETE FROM entries WHERE key IN (SELECT key FROM entries ORDER BY used LIMIT 8)"
+            )
+            while _bytes_used(connection) > self._max_bytes and connection.execute(oldest).rowcount:
+                pass
+
+    def close(self) -> None:
+        with self._guarded():
+            if self._connection is not None:
+                self._connection.close()
+                self._connection = None
+
+    @contextlib.contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            except (sqlite3.Error, OSError) as error:
+                logging.getLogger("handlens").warning(
+                    "Working without the feature cache: %s.", error
+                )
+                if self._connection is not None:
+                    self._connection.close()
+                    self._connection = None
+                if type(error) is sqlite3.DatabaseError:  # damaged: the next run starts afresh
+                    for suffix in ("", "-wal", "-shm"):
+                        with contextlib.suppress(OSError):
+                            Path(f"{self._path}{suffix}").unlink()
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists():  # closing a handle on it would drop this process's SQLite locks
+        path.touch(mode=0o600)
+    connection = sqlite3.connect(path, timeout=20, isolation_level=None, check_same_thread=False)
+    attempts = 50
+    while True:
+        try:
+            connection.executescript(_SCHEMA)
+            return connection
+        except sqlite3.Error as error:
+            # When two processes switch a new file to WAL, one is refused without any waiting.
+            attempts -= 1
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not attempts:
+                connection.close()
+                raise
+            time.sleep(0.02)
+
+
+def _bytes_used(connection: sqlite3.Connection) -> int:
+    pages, free, size = (
+        connection.execute(f"PRAGMA {name}").fetchone()[0]
+        for name in ("page_count", "freelist_count", "page_size")
+    )
+    return int((pages - free) * size)

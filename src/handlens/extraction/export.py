@@ -1,0 +1,98 @@
+"""A feature table as a CSV, Parquet or npz file."""
+
+import importlib.util
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from handlens.extraction.extract import extract
+from handlens.extraction.sets import steps_of_sets
+from handlens.extraction.workers import Reading
+from handlens.photos.dataset import read_dataset
+from handlens.photos.outputs import check_output, output_file
+from handlens.photos.source import Skipped
+from handlens.support.errors import HandlensError, UsageError, missing_extra, none_readable
+from handlens.support.spreadsheet import write_csv
+from handlens.support.typed import Floats, PathLike
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledFeatures:
+    """`values` has a row for each of `paths` and `labels`, and a column for each of `names`."""
+
+    paths: list[str]
+    labels: list[str]
+    names: list[str]
+    values: Floats
+    skipped: list[Skipped]
+
+    def save(self, path: PathLike) -> None:
+        """Write a .csv, .parquet or .npz file."""
+        target = Path(path)
+        check_table_output(target)
+        with output_file(target) as stream:
+            _WRITERS[target.suffix.lower()](self, stream)
+
+
+def features(
+    data: PathLike,
+    sets: str | Sequence[str],
+    *,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: bool = True,
+) -> LabelledFeatures:
+    """Measure the named feature sets on every photo of `data`. A plain folder has empty labels."""
+    steps = steps_of_sets(
+        [name.strip() for name in sets.split(",")] if isinstance(sets, str) else sets
+    )
+    dataset = read_dataset(data, need_labels=False)
+    photos = [sample.photo for sample in dataset.samples]
+    table = extract(photos, steps, Reading(jobs, cache, progress), dtype="float64")
+    if not len(table.kept):
+        raise none_readable(table.skipped[0].path, table.skipped[0].reason)
+    samples = [dataset.samples[index] for index in table.kept]
+    return LabelledFeatures(
+        [sample.photo.path for sample in samples],
+        [sample.label for sample in samples],
+        table.columns.names,
+        table.values,
+        dataset.skipped + table.skipped,
+    )
+
+
+def check_table_output(path: Path, inputs: Sequence[Path] = ()) -> None:
+    if path.suffix.lower() not in _WRITERS:
+        raise UsageError(f"the output's name must end in {', '.join(_WRITERS)}, unlike {path}")
+    if path.suffix.lower() == ".parquet" and importlib.util.find_spec("pyarrow") is None:
+        raise HandlensError(missing_extra("a Parquet file", "parquet"))
+    check_output(path, inputs)
+
+
+def _write_csv(table: LabelledFeatures, stream: BinaryIO) -> None:
+    rows = zip(table.paths, table.labels, table.values, strict=True)
+    cells = ([path, label, *values.tolist()] for path, label, values in rows)
+    write_csv(stream, itertools.chain([["path", "label", *table.names]], cells))
+
+
+def _write_parquet(table: LabelledFeatures, stream: BinaryIO) -> None:
+    import pyarrow
+    import pyarrow.parquet
+
+    texts = [
+        [text.encode(errors="backslashreplace").decode() for text in column]
+        for column in (table.paths, table.labels)
+    ]
+    columns = pyarrow.table([*texts, *table.values.T], names=["path", "label", *table.names])
+    pyarrow.parquet.write_table(columns, stream, use_dictionary=["label"])
+
+
+def _write_npz(table: LabelledFeatures, stream: BinaryIO) -> None:
+    np.savez(stream, path=table.paths, label=table.labels, names=table.names, values=table.values)
+
+
+_WRITERS = {".csv": _write_csv, ".parquet": _write_parquet, ".npz": _write_npz}

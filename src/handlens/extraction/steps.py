@@ -1,0 +1,66 @@
+"""One measurement of a picture, as data."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from handlens.descriptors import DESCRIPTORS, Features
+from handlens.photos.view import View
+from handlens.regions import REGIONS
+from handlens.support.typed import Floats, Pixels
+
+
+@dataclass(frozen=True)
+class Step:
+    """Apply `descriptor` with `options` to a `region` of the picture, seen at the size of `view`.
+
+    The values' names get `prefix`. `keep`, if not empty, picks values by their unprefixed names.
+    A head weighs the steps of one `family` together.
+    """
+
+    descriptor: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    region: str = "frame"
+    view: View = field(default_factory=View)
+    family: str = ""
+    prefix: str = ""
+    keep: tuple[str, ...] = ()
+    version: int = 1
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The name of each value that some steps give, and the index of the step that gives it."""
+
+    names: list[str]
+    steps: list[int]
+
+
+def measure(picture: Pixels, steps: Sequence[Step]) -> list[Floats]:
+    """Return each step's values for an RGB picture that already has the size of their view."""
+    return [
+        np.array([features[name] for name in step.keep]) if step.keep else features.values
+        for step, features in zip(steps, _describe(picture, steps), strict=True)
+    ]
+
+
+def columns_of(steps: Sequence[Step]) -> Columns:
+    """Name the steps' values, by measuring a blank picture. This also loads all that they need."""
+    names: list[str] = []
+    owners: list[int] = []
+    for index, step in enumerate(steps):
+        blank = np.zeros((*step.view.shape(64, 64), 3), np.uint8)
+        own = step.keep or _describe(blank, [step])[0].names
+        names += [step.prefix + name for name in own]
+        owners += [index] * len(own)
+    return Columns(names, owners)
+
+
+def _describe(picture: Pixels, steps: Sequence[Step]) -> list[Features]:
+    masks = {region: REGIONS[region](picture) for region in {step.region for step in steps}}
+    return [
+        DESCRIPTORS[step.descriptor].function(picture, masks[step.region], **step.options)
+        for step in steps
+    ]

@@ -1,0 +1,117 @@
+"""A scikit-learn transformer for each descriptor, made from its function's signature."""
+
+import dataclasses
+import inspect
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from handlens.descriptors import DESCRIPTORS, Descriptor, Features
+from handlens.descriptors.inputs import one_of, whole
+from handlens.extraction.workers import Reading, in_order
+from handlens.photos.decode import decoded
+from handlens.photos.find import Photos, as_photos
+from handlens.photos.source import Photo
+from handlens.photos.view import View
+from handlens.regions import REGIONS
+from handlens.support.errors import HandlensError, UnreadablePhotoError
+from handlens.support.typed import Array, Floats
+
+_SHARED_OPTIONS = """The transformer of `handlens.descriptors.{name}`, with the same options, and:
+
+size : int, optional
+    Stretch each picture to `size` x `size` first.
+region : str
+    Measure inside this region, such as "foreground", rather than the whole "frame".
+jobs : int, optional
+    Threads; every core by default.
+"""
+
+
+class DescriptorTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """X is a sequence of paths, arrays or Pillow images, or of (picture, mask) pairs."""
+
+    descriptor: ClassVar[Descriptor]
+    size: int | None
+    region: str
+    jobs: int | None
+
+    def fit(self, X: Photos, y: object = None) -> Self:
+        """Check the options, and take the names of the values from the first picture."""
+        self.feature_names_ = np.array(self._describe(_with_masks(X)[0]).names, object)
+        return self
+
+    def transform(self, X: Photos) -> Floats:
+        """Return an array of shape (pictures, values)."""
+        check_is_fitted(self)
+        pairs = _with_masks(X)
+        table = np.empty((len(pairs), len(self.feature_names_)))
+        reading = Reading(self.jobs, progress=False)
+        for index, row in enumerate(in_order(self._describe, pairs, reading)):
+            if len(row) != table.shape[1]:
+                raise HandlensError(
+                    f"{pairs[index][0].path} gives {len(row)} values, not {table.shape[1]}: the "
+                    "pictures differ in size, so set size= to bring them to one"
+                )
+            table[index] = row.values
+        return table
+
+    def get_feature_names_out(self, input_features: object = None) -> Array:
+        check_is_fitted(self)
+        return self.feature_names_.copy()
+
+    def _describe(self, pair: tuple[Photo, Array | None]) -> Features:
+        photo, mask = pair
+        options = self.get_params()
+        size, region, _ = (options.pop(name) for name in ("size", "region", "jobs"))
+        one_of("region", region, REGIONS)
+        view = View() if size is None else View("square", whole("size", size, 1, 2**14))
+        try:
+            with photo.opened() as (content, _), decoded(content, view) as picture:
+                if mask is None:
+                    mask = REGIONS[region](picture)
+                elif size is not None and mask.ndim == 2:
+                    rows, columns = (
+                        ((np.arange(size) + 0.5) * side / size).astype(int) for side in mask.shape
+                    )
+                    mask = mask[np.ix_(rows, columns)]
+                return self.descriptor.function(picture, mask, **options)
+        except UnreadablePhotoError as error:
+            raise HandlensError(f"{photo.path}: {error}") from None
+
+
+def _with_masks(pictures: Any) -> Sequence[tuple[Photo, Array | None]]:
+    if (
+        isinstance(pictures, list)
+        and pictures
+        and all(isinstance(item, tuple) for item in pictures)
+    ):
+        photos = as_photos([picture for picture, _ in pictures])
+        return list(zip(photos, [np.asarray(mask) for _, mask in pictures], strict=True))
+    if not (photos := as_photos(pictures)):
+        raise HandlensError("give at least one picture")
+    return [(photo, None) for photo in photos]
+
+
+def _transformer_of(descriptor: Descriptor) -> type:
+    parameters = inspect.signature(descriptor.function).parameters.values()
+    defaults = {item.name: item.default for item in parameters if item.kind is item.KEYWORD_ONLY}
+    defaults |= {"size": None, "region": "frame", "jobs": None}
+    made = dataclasses.make_dataclass(
+        descriptor.transformer,
+        [(name, Any, default) for name, default in defaults.items()],
+        bases=(DescriptorTransformer,),
+        namespace={"descriptor": descriptor},
+        repr=False,
+        eq=False,
+        kw_only=True,
+    )
+    made.__doc__ = _SHARED_OPTIONS.format(name=descriptor.function.__name__)
+    made.__module__ = __name__
+    return made
+
+
+globals().update({item.transformer: _transformer_of(item) for item in DESCRIPTORS.values()})

@@ -1,0 +1,56 @@
+"""Work on many photos at once, with a bounded number in hand."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeVar
+
+from handlens.support.errors import UsageError
+from handlens.support.progress import tracked
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How photos are read. None of it changes a result. `jobs` None or -1 means every core."""
+
+    jobs: int | None = None
+    cache: bool = True
+    progress: bool = True
+
+    def __post_init__(self) -> None:
+        if self.jobs not in (None, -1) and not 1 <= (self.jobs or 0) <= 1024:
+            raise UsageError(f"jobs must be from 1 to 1024, not {self.jobs}")
+
+    @property
+    def threads(self) -> int:
+        if self.jobs is not None and self.jobs > 0:
+            return self.jobs
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+
+
+def in_order(
+    work: Callable[[Item], Result], items: Sequence[Item], reading: Reading
+) -> Iterator[Result]:
+    """Yield `work(item)` for each item in turn, computed on threads a little ahead."""
+
+    def results() -> Iterator[Result]:
+        pool = ThreadPoolExecutor(reading.threads)
+        pending: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                pending.append(pool.submit(work, item))
+                if len(pending) > 8 * reading.threads:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    return tracked(results(), "Reading photos", len(items), show=reading.progress)

@@ -1,0 +1,1 @@
+"""Heads: from a feature table to class probabilities."""

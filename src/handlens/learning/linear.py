@@ -1,0 +1,60 @@
+"""The fitted linear head. Predicting needs NumPy only."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from handlens.learning.calibration import softmax
+from handlens.support.typed import Floats, Mask
+
+#: Standard scores are cut here, so that no single odd measurement can decide.
+_LIMIT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Scaler:
+    """Standard scores, of the signed square roots in the `rooted` columns."""
+
+    rooted: Mask
+    centre: Floats
+    inverse_spread: Floats
+
+    @classmethod
+    def fit(cls, values: Floats, rooted: Mask) -> Self:
+        evened = _evened(values, rooted)
+        centre = evened.mean(axis=0)
+        evened -= centre
+        spread = np.sqrt(np.einsum("rc,rc->c", evened, evened) / len(values))
+        return cls(rooted, centre, 1 / np.where(spread > 1e-9, spread, np.inf))
+
+    def apply(self, values: Floats) -> Floats:
+        scaled = _evened(values, self.rooted)
+        scaled -= self.centre
+        scaled *= self.inverse_spread
+        return np.clip(scaled, -_LIMIT, _LIMIT, out=scaled)
+
+
+@dataclass(frozen=True, eq=False)
+class LinearHead:
+    """Calibrated scores = scaled features @ `coefficients` (features, classes) + `intercepts`."""
+
+    scaler: Scaler
+    coefficients: Floats
+    intercepts: Floats
+
+    def scores(self, values: Floats) -> Floats:
+        # Row by row: a matrix product's last digits would depend on the batch.
+        weighted = np.einsum("rf,fc->rc", self.scaler.apply(values), self.coefficients)
+        return np.asarray(weighted + self.intercepts)
+
+    def probabilities(self, values: Floats) -> Floats:
+        """Return an array of shape (rows, classes), for classes that are equally common."""
+        return softmax(self.scores(values))
+
+
+def _evened(values: Floats, rooted: Mask) -> Floats:
+    evened = values.astype(np.float64)
+    chosen = evened[:, rooted]
+    evened[:, rooted] = np.copysign(np.sqrt(np.abs(chosen)), chosen)
+    return evened

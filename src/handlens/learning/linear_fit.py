@@ -1,0 +1,142 @@
+"""Fitting the linear head: class-balanced ridge, tuned and calibrated by leaving groups out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from handlens.learning.calibration import Calibration, calibrate
+from handlens.learning.linear import LinearHead, Scaler
+from handlens.learning.ridge import fit_dual, fit_ridge
+from handlens.support.typed import Floats, Integers, Mask
+
+_PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
+_FIRST_PENALTY = 0.1
+_WEIGHT_STEP = 4
+#: A constant feature this large is in effect an intercept without penalty.
+_CONSTANT = 10.0
+#: The search takes time in the cube of its rows, so it sees about this many at most.
+_TUNING_ROWS = 600
+
+
+@dataclass(frozen=True)
+class _Problem:
+    """Labelled rows, with what class balance and leaving out need."""
+
+    labels: Integers
+    groups: Integers
+    sizes: Floats
+
+    @property
+    def row_scales(self) -> Floats:
+        """The root of each row's weight, as a column."""
+        return np.asarray(np.sqrt(self.sizes.mean() / self.sizes)[self.labels, None])
+
+    @property
+    def targets(self) -> Floats:
+        return np.asarray(np.eye(len(self.sizes))[self.labels] * self.row_scales)
+
+    def calibration(self, left_out: Floats) -> Calibration:
+        # Without its only group a class is unknown, so such rows say nothing about the fit.
+        pairs = np.unique(self.groups * len(self.sizes) + self.labels)
+        usable = (np.bincount(pairs % len(self.sizes)) > 1)[self.labels]
+        if not usable.any():
+            return Calibration(1.0, np.zeros(len(self.sizes)), 0.0)
+        scores = (left_out / self.row_scales)[usable]
+        evidence = len(np.unique(self.groups[usable]))
+        return calibrate(scores, self.labels[usable], self.sizes, evidence)
+
+
+def fit_linear(
+    values: Floats,
+    labels: Integers,
+    groups: Integers,
+    *,
+    families: Integers,
+    weights: Sequence[float],
+    rooted: Mask,
+) -> LinearHead:
+    """Fit a head, making every choice from these rows alone.
+
+    Parameters
+    ----------
+    values : array of shape (rows, features)
+    labels : array of shape (rows,)
+        Every number from 0 to the highest occurs.
+    groups : array of shape (rows,)
+    families : array of shape (features,)
+        Each feature's index into `weights`.
+    weights
+        Where the search for each family's share of the total variance starts.
+    rooted : array of shape (features,)
+        The skewed features, of which the square root is taken.
+    """
+    scaler = Scaler.fit(values, rooted)
+    problem = _Problem(labels, groups, np.bincount(labels).astype(float))
+    rows = _tuning_rows(labels)
+    sample = _Problem(labels[rows], groups[rows], np.bincount(labels[rows]).astype(float))
+    shares, penalty = _tune(scaler.apply(values[rows]), sample, families, weights)
+    column_scales = np.sqrt(shares / np.maximum(np.bincount(families, minlength=len(shares)), 1))[
+        families
+    ]
+    design = np.full((len(values), len(families) + 1), _CONSTANT)
+    for start in range(0, len(values), 512):
+        part = slice(start, start + 512)
+        np.multiply(scaler.apply(values[part]), column_scales, out=design[part, :-1])
+    design *= problem.row_scales
+    solution, left_out = fit_ridge(design, problem.targets, groups, penalty)
+    calibration = problem.calibration(left_out)
+    solution *= calibration.sharpness
+    return LinearHead(
+        scaler,
+        np.ascontiguousarray(solution[:-1] * column_scales[:, None]),
+        solution[-1] * _CONSTANT + calibration.offsets,
+    )
+
+
+def _tuning_rows(labels: Integers) -> Integers:
+    if len(labels) <= _TUNING_ROWS:
+        return np.arange(len(labels))
+    random = np.random.default_rng(0)
+    classes = range(labels.max() + 1)
+    each = max(_TUNING_ROWS // len(classes), 4)
+    return np.concatenate([random.permutation(np.flatnonzero(labels == k))[:each] for k in classes])
+
+
+def _tune(
+    scaled: Floats, problem: _Problem, families: Integers, start: Sequence[float]
+) -> tuple[Floats, float]:
+    """Return each family's share and the penalty, by one round of coordinate search."""
+    scaled *= problem.row_scales
+    parts = (scaled[:, families == family] for family in range(len(start)))
+    grams = np.stack([part @ part.T / max(part.shape[1], 1) for part in parts])
+    constant = _CONSTANT**2 * problem.row_scales * problem.row_scales.T
+    # A change must gain one nat over the whole sample: less is noise.
+    margin = 1 / len(scaled)
+
+    @cache
+    def loss(weights: tuple[float, ...], penalty: float) -> float:
+        gram = np.tensordot(np.divide(weights, sum(weights)), grams, 1)
+        gram += constant
+        return problem.calibration(fit_dual(gram, problem.targets, problem.groups, penalty)[1]).loss
+
+    def best_penalty(weights: tuple[float, ...], penalty: float) -> float:
+        best = first = _PENALTIES.index(penalty)
+        for step in (-1, 1):
+            while 0 <= best + step < len(_PENALTIES) and (
+                loss(weights, _PENALTIES[best + step]) < loss(weights, _PENALTIES[best])
+            ):
+                best += step
+        gain = loss(weights, _PENALTIES[first]) - loss(weights, _PENALTIES[best])
+        return _PENALTIES[best] if gain > margin else penalty
+
+    weights = tuple(start)
+    penalty = best_penalty(weights, _FIRST_PENALTY)
+    for family in reversed(range(len(weights) if len(weights) > 1 else 0)):
+        for factor in (_WEIGHT_STEP, 1 / _WEIGHT_STEP):
+            trial = (*weights[:family], weights[family] * factor, *weights[family + 1 :])
+            if loss(trial, penalty) < loss(weights, penalty) - margin:
+                weights = trial
+                break
+    return np.divide(weights, sum(weights)), best_penalty(weights, penalty)

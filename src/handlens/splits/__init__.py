@@ -1,0 +1,1 @@
+"""What must stay together, and the folds that keep it so."""

@@ -1,0 +1,38 @@
+"""Disjoint sets of photos."""
+
+from collections.abc import Hashable, Iterable
+
+import numpy as np
+
+from handlens.support.typed import Integers
+
+
+class Components:
+    """Union-find over the numbers 0 to `count` - 1."""
+
+    def __init__(self, count: int) -> None:
+        self._parents = list(range(count))
+
+    def root(self, item: int) -> int:
+        parents = self._parents
+        while parents[item] != item:
+            parents[item] = parents[parents[item]]
+            item = parents[item]
+        return item
+
+    def join(self, first: int, second: int) -> None:
+        lower, higher = sorted((self.root(first), self.root(second)))
+        self._parents[higher] = lower
+
+    def join_equal(self, keys: Iterable[Hashable]) -> list[int]:
+        """Join the items whose keys are equal and not None. Returns the first item of each key."""
+        firsts: dict[Hashable, int] = {}
+        for item, key in enumerate(keys):
+            if key is not None:
+                self.join(firsts.setdefault(key, item), item)
+        return list(firsts.values())
+
+    def numbers(self) -> Integers:
+        """Number the sets 0, 1, 2, ... in the order of their first items."""
+        roots = [self.root(item) for item in range(len(self._parents))]
+        return np.unique(roots, return_inverse=True)[1]

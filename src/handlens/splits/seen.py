@@ -1,0 +1,75 @@
+"""Hashes by which a model knows its training photos again, though it keeps no picture."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from handlens.splits.copies import turned
+from handlens.support.typed import Array, Integers, Mask
+
+_FREQUENCIES = 16
+#: A copy's look hash differs in fewer bits than this, of 256.
+_MOST_BITS = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Seen:
+    """For each training photo: 16 bytes of its SHA-256, a 32-byte hash of its look, and a radius.
+
+    A look within fewer bits than the radius is a copy. The radius is half the way to the nearest
+    other training photo, so it is small where distinct photos look alike.
+    """
+
+    digests: Array
+    looks: Array
+    radii: Array
+
+    @classmethod
+    def of(cls, digests: Sequence[bytes], sketches: Array, copies: Integers) -> Self:
+        looks = _looks(sketches)
+        nearest = np.array(
+            [
+                _bits_apart(looks[0], looks[:, row])[copies != number].min(initial=2 * _MOST_BITS)
+                for row, number in enumerate(copies)
+            ]
+        )
+        # One photo's nearest neighbour may lie far off by chance; the set's closest pairs do not.
+        radii = np.minimum(nearest // 2, np.quantile(nearest, 0.01) * 0.6)
+        short = np.frombuffer(b"".join(digest[:16] for digest in digests), np.uint8)
+        return cls(short.reshape(-1, 16), looks[0], np.minimum(radii, _MOST_BITS).astype(np.uint8))
+
+    def contains(self, digests: Sequence[bytes], sketches: Array) -> Mask:
+        """Tell for each photo whether it is a training photo, or a copy of one."""
+        known = {row.tobytes() for row in self.digests}
+        looks = _looks(sketches)
+        return np.array(
+            [
+                digest[:16] in known or (_bits_apart(self.looks, looks[:, row]) < self.radii).any()
+                for row, digest in enumerate(digests)
+            ],
+            bool,
+        )
+
+
+def _looks(sketches: Array) -> Array:
+    """Return the signs of the lowest cosine frequencies, as (8 turns, photos, 32 bytes)."""
+    side = sketches["grey"].shape[1]
+    waves = np.cos(np.pi * np.outer(np.arange(_FREQUENCIES), np.arange(side) + 0.5) / side)
+    looks = np.empty((8, len(sketches), _FREQUENCIES**2 // 8), np.uint8)
+    for start in range(0, len(sketches), 256):
+        part = slice(start, start + 256)
+        for turn in range(8):
+            signs = waves @ turned(sketches["grey"][part], turn).astype(float) @ waves.T > 1e-6
+            looks[turn, part] = np.packbits(signs.reshape(len(signs), -1), axis=1)
+    return looks
+
+
+def _bits_apart(looks: Array, turns: Array) -> Array:
+    """Return how many bits each of `looks` differs from the nearest of one photo's `turns`."""
+    known, own = (np.ascontiguousarray(bits).view(np.uint64) for bits in (looks, turns))
+    apart = np.zeros((len(own), len(known)), np.uint16)
+    for word in range(known.shape[1]):
+        apart += np.bitwise_count(known[:, word] ^ own[:, word, None])
+    return np.asarray(apart.min(axis=0))
