@@ -1,0 +1,56 @@
+"""From a few dozen photos per class to a classifier for look-alike things.
+
+The names here load on first use, so that importing handlens costs nothing.
+"""
+
+import importlib
+import os
+from typing import TYPE_CHECKING, Any
+
+# ONNX Runtime and the hub client read these when they are first imported, by anyone.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from handlens.evaluation.testing import Evaluation as Evaluation
+    from handlens.evaluation.testing import evaluate as evaluate
+    from handlens.evaluation.training import train as train
+    from handlens.extraction.export import features as features
+    from handlens.model.estimator import ImageClassifier as ImageClassifier
+    from handlens.model.file import load as load
+    from handlens.model.model import Model as Model
+    from handlens.model.model import Prediction as Prediction
+    from handlens.model.score import Score as Score
+    from handlens.support.errors import HandlensError as HandlensError
+
+_HOMES = {
+    "Evaluation": "evaluation.testing",
+    "HandlensError": "support.errors",
+    "ImageClassifier": "model.estimator",
+    "Model": "model.model",
+    "Prediction": "model.model",
+    "Score": "model.score",
+    "evaluate": "evaluation.testing",
+    "features": "extraction.export",
+    "load": "model.file",
+    "train": "evaluation.training",
+}
+
+
+def _transformers() -> list[str]:
+    return [item.transformer for item in __getattr__("descriptors").DESCRIPTORS.values()]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "descriptors":
+        return importlib.import_module("handlens.descriptors")
+    if name in _HOMES or (name[:1].isupper() and name in _transformers()):
+        home = _HOMES.get(name, "extraction.transformers")
+        return getattr(importlib.import_module(f"handlens.{home}"), name)
+    raise AttributeError(f"module 'handlens' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return sorted([*_HOMES, *_transformers(), "descriptors", "__version__"])

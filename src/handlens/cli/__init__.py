@@ -1,0 +1,75 @@
+"""The command line: parse, call the library, show.
+
+Commands import the library inside their bodies, which keeps `--help` quick.
+"""
+
+import io
+import logging
+import os
+import sys
+import warnings
+from typing import Annotated
+
+import typer
+
+import handlens
+from handlens.cli import demo, evaluate, features, predict, train
+from handlens.cli.text import printable
+from handlens.support.errors import HandlensError, UsageError
+
+app = typer.Typer(
+    name="handlens",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (demo.demo, train.train, predict.predict, evaluate.evaluate, features.features):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"handlens {handlens.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _handlens(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Tell look-alike things apart from a few dozen photos per class. Start with: handlens demo"""
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print(printable(record.getMessage()), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run a command and exit: 0 done, 1 failed or nothing usable, 2 wrong call."""
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # photos run side by side instead
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # a damaged photo gets a line of ours
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    log = logging.getLogger("handlens")
+    log.handlers = [_Notices()]
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, prog_name="handlens")
+    except HandlensError as error:
+        log.error("Error: %s", error)
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        log.error(
+            "Error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error
+        )
+        sys.exit(1)
+    except MemoryError:
+        log.error("Error: this computer ran out of memory: try fewer photos, or --jobs 1")
+        sys.exit(1)

@@ -1,0 +1,41 @@
+"""handlens evaluate"""
+
+import logging
+
+import handlens
+from handlens.cli import options
+from handlens.cli.text import print_json
+from handlens.support.errors import counted
+
+
+def evaluate(
+    model: options.ModelFile,
+    data: options.Data,
+    groups: options.Groups = None,
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    weights: options.Weights = None,
+) -> None:
+    """Score a model on labelled photos that it was not trained on."""
+    from handlens.cli.scores import print_score, score_document, warn_skipped
+
+    result = handlens.evaluate(
+        handlens.load(model), data, groups=groups, jobs=jobs, cache=not no_cache
+    )
+    warn_skipped(result.skipped)
+    log = logging.getLogger("handlens")
+    if not result.independent:
+        log.warning("The model was trained on all these photos: score it on new ones instead.")
+    elif result.seen:
+        log.warning(
+            "Left out of the score: %s that the model was trained on (or copies, or of the same "
+            "group), such as %s.",
+            counted(len(result.seen), "photo"),
+            result.seen[0],
+        )
+    if as_json:
+        own = {"seen": result.seen, "independent": result.independent}
+        print_json(score_document(result.score, result.skipped) | own)
+    else:
+        print_score(result.score)

@@ -1,0 +1,44 @@
+"""handlens features"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import handlens
+from handlens.cli import options
+from handlens.cli.text import print_json, say
+from handlens.support.errors import counted
+
+_SETS = "colour, glcm, lbp, hog, gabor, wavelet, shape, embedding, leaf-26, grain-56"
+
+
+def features(
+    data: options.Data,
+    sets: Annotated[list[str], Option("--set", metavar="NAME[,NAME]", help=f"From: {_SETS}.")],
+    output: Annotated[
+        Path,
+        Option("--output", "-o", metavar="FILE", help="A .csv, .parquet or .npz file to write."),
+    ],
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    weights: options.Weights = None,
+) -> None:
+    """Write each photo's measurements as a table."""
+    from handlens.cli.scores import warn_skipped
+    from handlens.extraction.export import check_table_output
+
+    check_table_output(output, [data])
+    table = handlens.features(data, ",".join(sets), jobs=jobs, cache=not no_cache)
+    table.save(output)
+    warn_skipped(table.skipped)
+    if as_json:
+        skipped = [asdict(item) for item in table.skipped]
+        print_json(
+            {"output": str(output), "n": len(table.paths), "names": table.names, "skipped": skipped}
+        )
+    else:
+        photos = counted(len(table.paths), "photo")
+        say(f"Saved {output}: {len(table.names):,} values for each of {photos}.")

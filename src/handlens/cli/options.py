@@ -1,0 +1,50 @@
+"""Arguments and options that several commands share."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+
+def _use_weights(folder: Path | None) -> None:
+    if folder is not None:
+        os.environ["HANDLENS_WEIGHTS"] = str(folder)
+
+
+Data = Annotated[
+    Path,
+    Argument(
+        metavar="DATA",
+        help="A folder of class folders, a zip of one, or a table with path and label columns.",
+    ),
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file made by `handlens train`.")]
+Groups = Annotated[
+    str | None,
+    Option(
+        metavar="REGEX",
+        help="Its match in a file name (in the path, if it has a /) is the person, plant or parent "
+        "photo. A group is never split between training and scoring.",
+    ),
+]
+Preset = Annotated[str, Option(metavar="NAME", help="The recipe: general.")]
+NoPretrained = Annotated[
+    bool, Option("--no-pretrained", help="Use measured descriptors alone: nothing is downloaded.")
+]
+Folds = Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")]
+Repeats = Annotated[int, Option(metavar="N", help="Repeat it with other folds, and average.")]
+Seed = Annotated[int, Option(metavar="N", help="Decides which photos share a fold.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON document and nothing else.")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Photos read at once.  [default: every core]")
+]
+NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the feature cache.")]
+Weights = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR",
+        callback=_use_weights,
+        help="A folder with DINOv2-small's model.safetensors, in place of the download.",
+    ),
+]

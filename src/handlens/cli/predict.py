@@ -1,0 +1,98 @@
+"""handlens predict"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import handlens
+from handlens.cli import options
+from handlens.cli.text import percent, print_json, print_table
+from handlens.support.errors import HandlensError, counted, none_readable, quoted
+
+if TYPE_CHECKING:
+    from handlens.model.model import Prediction
+
+
+def predict(
+    model: options.ModelFile,
+    photos: Annotated[list[Path], Argument(metavar="PHOTOS...", help="Photos, folders or zips.")],
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the rows as CSV.")] = None,
+    sort_into: Annotated[
+        Path | None, Option(metavar="DIR", help="Copy each photo into a folder named by its class.")
+    ] = None,
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    weights: options.Weights = None,
+) -> None:
+    """Name the class of each photo."""
+    from handlens.cli.scores import warn_skipped
+    from handlens.extraction.workers import Reading
+    from handlens.model import sorting
+    from handlens.photos.find import gather
+    from handlens.photos.outputs import check_output
+    from handlens.photos.source import Skipped
+
+    reading = Reading(jobs, not no_cache)
+    if csv is not None:
+        check_output(csv, [model, *photos])
+    if sort_into is not None and sort_into.is_file():
+        raise HandlensError(f"{sort_into} is a file: give --sort-into a folder")
+    loaded, found = handlens.load(model), gather(photos)
+    if not found:
+        raise HandlensError(f"there are no photos in {quoted([str(path) for path in photos])}")
+    rows = list(loaded.verdicts(found, reading))
+    if csv is not None:
+        _write_csv(csv, rows, loaded.classes)
+    if sort_into is not None:
+        count = sorting.sort_into(sort_into, found, rows, loaded.classes)
+        logging.getLogger("handlens").info(
+            "Sorted copies of %s into %s.", counted(count, "photo"), sort_into
+        )
+    if as_json:
+        print_json([asdict(row) for row in rows])
+    else:
+        print_predictions(rows)
+    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
+    if len(skipped) == len(rows):
+        raise none_readable(skipped[0].path, skipped[0].reason)
+    warn_skipped(skipped)
+
+
+def print_predictions(rows: Sequence["Prediction"]) -> None:
+    lines = [
+        [row.path, row.label or "-", percent(row.confidence) if row.confidence else "-", row.status]
+        for row in rows
+    ]
+    print_table([["photo", "label", "confidence", "status"], *lines], left=[0, 1, 3])
+
+
+def _write_csv(path: Path, rows: Sequence["Prediction"], classes: Sequence[str]) -> None:
+    from handlens.photos.outputs import output_file
+    from handlens.support.spreadsheet import write_csv
+
+    header = [
+        "path",
+        "label",
+        "confidence",
+        "status",
+        "reason",
+        *(f"p({name})" for name in classes),
+    ]
+    lines = [
+        [
+            row.path,
+            row.label,
+            row.confidence,
+            row.status,
+            row.reason,
+            *map(row.probabilities.get, classes),
+        ]
+        for row in rows
+    ]
+    with output_file(path) as stream:
+        write_csv(stream, [header, *lines])

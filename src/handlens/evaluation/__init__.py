@@ -1,0 +1,1 @@
+"""Honest scores: metrics, intervals, cross-validation, and training with them."""

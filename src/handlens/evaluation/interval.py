@@ -1,0 +1,34 @@
+"""A 95% interval for an accuracy measured on photos that come in groups."""
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from handlens.support.typed import Floats, Integers
+
+
+def accuracy_interval(right: Floats, groups: Integers) -> tuple[float, float]:
+    """Return Wilson's interval, for as many independent photos as the groups are worth.
+
+    `right` is each photo's share of right answers over the repeats.
+    """
+    groups = np.unique(groups, return_inverse=True)[1]
+    sizes, hits = np.bincount(groups), np.bincount(groups, right)
+    photos, count, accuracy = len(right), len(sizes), float(right.mean())
+    # The design effect runs from 1 (independent photos) to `worst` (a group errs as one).
+    worst = float(sizes @ sizes) / photos
+    effect = worst
+    if 0 < accuracy < 1 and count > 1:
+        between = ((hits - accuracy * sizes) ** 2).sum() * count / (count - 1)
+        measured = min(max(between / (photos * accuracy * (1 - accuracy)), 1), worst)
+        # A few errors cannot show that errors are independent: one group's say goes to the worst.
+        witnesses = min(np.count_nonzero(hits < sizes), np.count_nonzero(hits))
+        effect = (witnesses * measured + worst) / (witnesses + 1)
+    z = float(ndtri(0.975))
+    if 1 < count < photos:  # the effect is itself an estimate, from few groups
+        effect = min(effect * (stdtrit(count - 1, 0.975) / z) ** 2, worst)
+    spread = z * z * effect / photos
+    centre = (accuracy + spread / 2) / (1 + spread)
+    half = np.sqrt(spread * accuracy * (1 - accuracy) + spread**2 / 4) / (1 + spread)
+    return min(accuracy, max(0.0, float(centre - half))), max(
+        accuracy, min(1.0, float(centre + half))
+    )

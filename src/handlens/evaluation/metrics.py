@@ -1,0 +1,53 @@
+"""From true and predicted classes to a score."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from handlens.evaluation.interval import accuracy_interval
+from handlens.model.score import ClassScore, Score
+from handlens.support.typed import Array, Integers
+
+
+def score_of(
+    classes: Sequence[str], labels: Integers, predicted: Integers, groups: Integers, method: str
+) -> Score:
+    """Score `predicted`, of shape (repeats, photos), against `labels`, of shape (photos,).
+
+    Averages over classes take those that have photos.
+    """
+    count, photos = len(classes), len(labels)
+    cells = np.bincount((labels * count + predicted).ravel(), minlength=count * count)
+    confusion: Array = cells.reshape(count, count)
+    if len(predicted) > 1:
+        confusion = confusion / len(predicted)
+    right, true, said = (
+        confusion.diagonal(),
+        np.bincount(labels, minlength=count),
+        confusion.sum(axis=0),
+    )
+    precision, recall, f1 = _ratio(right, said), _ratio(right, true), _ratio(2 * right, true + said)
+    specificity = 1 - _ratio(said - right, photos - true)
+    shares = (predicted == labels).mean(axis=0)
+    accuracy, by_chance = float(shares.mean()), float(true @ said) / photos**2
+    figures = zip(
+        *(array.tolist() for array in (true, precision, recall, specificity, f1)), strict=True
+    )
+    return Score(
+        accuracy=accuracy,
+        interval=accuracy_interval(shares, groups),
+        n=photos,
+        groups=len(np.unique(groups)),
+        classes=list(classes),
+        balanced_accuracy=float(recall[true > 0].mean()),
+        kappa=(accuracy - by_chance) / (1 - by_chance) if by_chance < 1 else 0.0,
+        macro_precision=float(precision[true > 0].mean()),
+        macro_f1=float(f1[true > 0].mean()),
+        per_class={name: ClassScore(*own) for name, own in zip(classes, figures, strict=True)},
+        confusion=confusion.tolist(),
+        method=method,
+    )
+
+
+def _ratio(part: Array, whole: Array) -> Array:
+    return np.asarray(part / np.where(whole > 0, whole, np.inf))

@@ -1,0 +1,71 @@
+"""Scoring a finished model on labelled photos."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from handlens.evaluation.labelled import Labelled, held_out_split, measure_dataset
+from handlens.evaluation.metrics import score_of
+from handlens.extraction.workers import Reading
+from handlens.model.model import Model
+from handlens.model.score import Score
+from handlens.photos.dataset import read_dataset
+from handlens.photos.source import Skipped
+from handlens.splits.groups import with_named_groups
+from handlens.support.errors import HandlensError, quoted
+from handlens.support.typed import Floats, Integers, PathLike
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`seen` lists the photos that the model was trained on, their copies and their group mates.
+
+    They are left out of `score`, unless there are no others: then `independent` is false.
+    """
+
+    score: Score
+    seen: list[str]
+    independent: bool
+    skipped: list[Skipped]
+    data: Labelled = field(repr=False)
+    scored: Integers = field(repr=False)
+    probabilities: Floats = field(repr=False)
+
+
+def evaluate(
+    model: Model,
+    data: PathLike,
+    *,
+    groups: str | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: bool = True,
+) -> Evaluation:
+    """Score `model` on `data`, or on its test split if it has one. See `train` for the options."""
+    dataset = with_named_groups(read_dataset(data, model.classes), groups)
+    held_out = held_out_split(dataset.samples)
+    given = [sample for sample in dataset.samples if held_out in (None, sample.split)]
+    known = [sample for sample in given if sample.label in model.classes]
+    if not known:
+        raise HandlensError(
+            f"the model knows the classes {quoted(model.classes)}, but {data} has "
+            f"{quoted(dataset.classes)}: name them alike"
+        )
+    skipped = dataset.skipped + [
+        Skipped(sample.photo.path, f"the model has no class '{sample.label}'")
+        for sample in given
+        if sample.label not in model.classes
+    ]
+    dataset = replace(dataset, samples=known, classes=model.classes, skipped=skipped)
+    labelled = measure_dataset(dataset, model.recipe.steps, Reading(jobs, cache, progress))
+    table, numbers = labelled.table, labelled.grouping.groups
+    seen = np.isin(numbers, numbers[model.seen.contains(table.digests, table.sketches)])
+    independent = not seen.all()
+    scored = np.flatnonzero(~seen if independent else seen)
+    source = f"the given {held_out} split" if held_out else "new photos"
+    method = source if independent else "the training photos themselves, which overstates it"
+    probabilities = model.head.probabilities(table.values[scored])[None]
+    predicted = probabilities.argmax(axis=2)
+    score = score_of(model.classes, labelled.labels[scored], predicted, numbers[scored], method)
+    paths = labelled.paths(np.flatnonzero(seen))
+    return Evaluation(score, paths, independent, labelled.skipped, labelled, scored, probabilities)

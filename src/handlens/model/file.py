@@ -1,0 +1,107 @@
+"""The model file; docs/model-file.md describes it."""
+
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import handlens
+from handlens.extraction.steps import columns_of
+from handlens.learning.linear import LinearHead, Scaler
+from handlens.model.archive import is_kind, read_arrays, read_manifest, write_archive
+from handlens.model.model import Model
+from handlens.model.recipe import recipe_from
+from handlens.model.score import ClassScore, Score
+from handlens.photos.outputs import check_output, output_file
+from handlens.splits.seen import Seen
+from handlens.support.errors import HandlensError, NewerFileError, WeightsError
+from handlens.support.typed import Array, PathLike
+
+FORMAT, FORMAT_VERSION = "handlens-model", 1
+
+
+def check_model_output(path: Path) -> None:
+    """Refuse a path that cannot be written, or that holds anything but a model."""
+    check_output(path)
+    if path.exists() and path.stat().st_size and not is_kind(path, FORMAT):
+        raise HandlensError(f"{path} exists and is not a handlens model: choose another name")
+
+
+def save(model: Model, path: Path) -> None:
+    manifest = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "written_by": handlens.__version__,
+        "classes": model.classes,
+        "recipe": asdict(model.recipe),
+        "score": asdict(model.score) if model.score else None,
+    }
+    arrays = {
+        **{f"scaler/{name}": array for name, array in vars(model.head.scaler).items()},
+        "head/coefficients": model.head.coefficients,
+        "head/intercepts": model.head.intercepts,
+        **{f"seen/{name}": array for name, array in vars(model.seen).items()},
+    }
+    check_model_output(path)
+    with output_file(path) as stream:
+        write_archive(stream, manifest, arrays)
+
+
+def load(path: PathLike) -> Model:
+    """Open a model file. No code from the file is run."""
+    path = Path(path)
+    if not path.is_file():
+        raise HandlensError(f"there is no model file {path}: `handlens train` makes one")
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = read_manifest(archive)
+            if manifest["format"] != FORMAT:
+                raise ValueError("another kind of file")
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise NewerFileError(f"format version {manifest['format_version']}")
+            return _model(manifest, read_arrays(archive))
+    except WeightsError:
+        raise
+    except NewerFileError as error:
+        raise HandlensError(f"{path} needs a newer handlens, for {error}: upgrade it") from None
+    except PermissionError:
+        raise HandlensError(f"you may not read {path}") from None
+    except Exception as error:  # the zip, JSON and array layers raise many kinds
+        raise HandlensError(f"{path} is not a handlens model, or is damaged") from error
+
+
+def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
+    def array(name: str, kind: str, shape: Sequence[int]) -> Array:
+        if (arrays[name].dtype.str[1:], arrays[name].shape) != (kind, tuple(shape)):
+            raise ValueError(f"{name} has the wrong type or shape")
+        return arrays[name]
+
+    classes = list(manifest["classes"])
+    if len({name for name in classes if isinstance(name, str)}) != max(len(classes), 2):
+        raise ValueError("classes")
+    recipe = recipe_from(manifest["recipe"])
+    width, photos = len(columns_of(recipe.steps).names), len(arrays["seen/radii"])
+    scaler = Scaler(
+        array("scaler/rooted", "b1", [width]),
+        array("scaler/centre", "f8", [width]),
+        array("scaler/inverse_spread", "f8", [width]),
+    )
+    head = LinearHead(
+        scaler,
+        array("head/coefficients", "f8", [width, len(classes)]),
+        array("head/intercepts", "f8", [len(classes)]),
+    )
+    seen = Seen(
+        array("seen/digests", "u1", [photos, 16]),
+        array("seen/looks", "u1", [photos, 32]),
+        array("seen/radii", "u1", [photos]),
+    )
+    return Model(classes, _score(manifest["score"]), recipe, head, seen)
+
+
+def _score(stored: Mapping[str, Any] | None) -> Score | None:
+    if stored is None:
+        return None
+    per_class = {name: ClassScore(**own) for name, own in stored["per_class"].items()}
+    return Score(**{**stored, "interval": tuple(stored["interval"]), "per_class": per_class})

@@ -1,0 +1,58 @@
+"""A recipe: all that decides how a model measures and learns, as data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from handlens.descriptors import DESCRIPTORS
+from handlens.extraction.steps import Step
+from handlens.photos.view import View
+from handlens.regions import REGIONS
+from handlens.support.errors import NewerFileError
+
+PRETRAINED_FAMILY = "embedding"
+_MOST_STEPS = 256
+_LONGEST_SIDE = 4096
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`weights` says where the search for each family's weight starts."""
+
+    name: str
+    steps: tuple[Step, ...]
+    weights: Mapping[str, float]
+
+    @property
+    def families(self) -> list[str]:
+        return list(dict.fromkeys(step.family for step in self.steps))
+
+    @property
+    def pretrained(self) -> bool:
+        return PRETRAINED_FAMILY in self.families
+
+    def without(self, family: str) -> Self:
+        weights = {name: weight for name, weight in self.weights.items() if name != family}
+        steps = tuple(step for step in self.steps if step.family != family)
+        return replace(self, steps=steps, weights=weights)
+
+
+def recipe_from(stored: Mapping[str, Any]) -> Recipe:
+    """Rebuild a recipe from JSON. Raises `NewerFileError` for a part of a later version."""
+    steps = tuple(
+        Step(**{**step, "view": View(**step["view"]), "keep": tuple(step["keep"])})
+        for step in stored["steps"]
+    )
+    if not 0 < len(steps) <= _MOST_STEPS:
+        raise ValueError("number of steps")
+    for step in steps:
+        known = DESCRIPTORS.get(step.descriptor)
+        if known is None or not 1 <= step.version <= known.version:
+            raise NewerFileError(f"the descriptor {step.descriptor!r}, version {step.version}")
+        if step.region not in REGIONS:
+            raise NewerFileError(f"the region {step.region!r}")
+        if step.view.fit not in ("full", "square"):
+            raise NewerFileError(f"the view {step.view.fit!r}")
+        if step.view.fit != "full" and step.view.side not in range(1, _LONGEST_SIDE + 1):
+            raise ValueError("size of a view")
+    return Recipe(**{**stored, "steps": steps})
