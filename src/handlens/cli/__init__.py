@@ -3,6 +3,8 @@
 Commands import the library inside their bodies, which keeps `--help` quick.
 """
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -53,6 +55,9 @@ class _Notices(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     """Run a command and exit: 0 done, 1 failed or nothing usable, 2 wrong call."""
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")  # photos run side by side instead
+    # NumPy and SciPy each bring a BLAS; while one's idle threads spin, the other's wait.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    atexit.register(gc.freeze)  # spares a last collection of Numba's many objects
     warnings.filterwarnings("ignore", module=r"PIL\.")  # a damaged photo gets a line of ours
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -7,7 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features, numbered
-from handlens.descriptors.inputs import CHANNELS, positions, prepared, whole, whole_pair
+from handlens.descriptors.inputs import (
+    CHANNELS,
+    NO_MASK,
+    checked,
+    in_space,
+    one_of,
+    positions,
+    whole,
+    whole_pair,
+)
 from handlens.support.errors import HandlensError
 from handlens.support.kernels import kernel
 from handlens.support.typed import Array, Pixels
@@ -32,10 +41,10 @@ def colour_moments(
     Features
         Four values a channel, named like ``rgb_red_mean``.
     """
-    pixels, inside = prepared(image, mask, space)
+    pixels = _samples(image, mask, space)
     channels = CHANNELS[space]
     counts = np.zeros((len(channels), 256), np.uint32)
-    _count_levels(pixels.reshape(-1), inside.reshape(-1), counts)
+    _count_levels(pixels.reshape(-1), counts)
     moments = np.zeros((len(channels), len(MOMENTS)))
     _moments(counts, moments)
     return Features(moments.ravel(), ([space], channels, MOMENTS))
@@ -73,7 +82,7 @@ def colour_histogram(
     Features
         Named like ``rgb_red_bin0``, or ``hsv_hue0_saturation3`` if joint.
     """
-    pixels, inside = prepared(image, mask, space)
+    pixels = _samples(image, mask, space)
     bins = whole("bins", bins, 1, 256)
     channels = CHANNELS[space] if channels is None else channels
     chosen = positions("channels", channels, CHANNELS[space])
@@ -88,15 +97,17 @@ def colour_histogram(
     span_of = dict(zip(chosen, spans, strict=True))
 
     def shares(indices: list[int]) -> Array:
+        if not pixels.size:
+            return np.zeros(bins ** len(indices))
         # Half a step keeps a level that lies on a bin's edge from being rounded below it.
         edges = (
             (np.array([span_of[index] for index in indices]) + np.array([0, 1]) - 0.5 / bins)
             .ravel()
             .tolist()
         )
-        counts = cv2.calcHist(
-            [pixels], indices, inside if inside.size else None, [bins] * len(indices), edges
-        ).astype(np.float64)
+        counts = cv2.calcHist([pixels], indices, None, [bins] * len(indices), edges).astype(
+            np.float64
+        )
         return np.asarray(counts.ravel() / max(counts.sum(), 1))
 
     if joint:
@@ -105,15 +116,44 @@ def colour_histogram(
     return Features(values, ([space], channels, numbered("bin", bins)))
 
 
+def _samples(image: ArrayLike, mask: ArrayLike | None, space: str) -> Pixels:
+    """Return the pixels that count, in `space`. Only those are converted."""
+    one_of("space", space, CHANNELS)
+    pixels, inside = checked(image, mask)
+    if inside.size:
+        chosen = np.empty((1, np.count_nonzero(inside), *pixels.shape[2:]), np.uint8)
+        if not chosen.size:
+            return NO_MASK
+        flat = inside.reshape(-1)
+        _gather(
+            pixels.reshape(-1), flat, flat[: flat.size // 8 * 8].view(np.uint64), chosen.reshape(-1)
+        )
+        pixels = chosen
+    return in_space(pixels, space)
+
+
 @kernel
-def _count_levels(samples: Pixels, mask: Pixels, counts: Array) -> None:
-    channels = len(counts)
-    if mask.size:
-        for pixel in range(mask.size):
-            if mask[pixel]:
-                for channel in range(channels):
-                    counts[channel, samples[np.uint64(pixel * channels + channel)]] += 1
-    elif channels == 3:
+def _gather(samples: Pixels, mask: Pixels, eights: Array, chosen: Pixels) -> None:
+    """Copy the pixels inside `mask`. `eights` is the mask read eight pixels at a time."""
+    colour, filled = samples.size > mask.size, 0
+    for eight in range(len(eights) + 1):
+        if eight < len(eights) and not eights[eight]:
+            continue
+        for pixel in range(8 * eight, min(8 * eight + 8, mask.size)):
+            if mask[np.uint64(pixel)]:
+                if colour:
+                    for channel in range(3):
+                        chosen[np.uint64(3 * filled + channel)] = samples[
+                            np.uint64(3 * pixel + channel)
+                        ]
+                else:
+                    chosen[filled] = samples[pixel]
+                filled += 1
+
+
+@kernel
+def _count_levels(samples: Pixels, counts: Array) -> None:
+    if len(counts) == 3:
         for pixel in range(samples.size // 3):
             counts[0, samples[3 * pixel]] += 1
             counts[1, samples[3 * pixel + 1]] += 1

@@ -3,7 +3,8 @@
 import contextlib
 import logging
 import threading
-from functools import cache
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import cv2
@@ -82,27 +83,48 @@ def dinov2_tokens(pixels: Pixels, precision: str) -> Floats:
 
 @cache
 def _session(precision: str) -> Any:
+    def network() -> bytes:
+        from handlens.descriptors.embedding_graph import assemble
+        from handlens.descriptors.embedding_weights import load_weights
+
+        weights = load_weights()
+        logging.getLogger("handlens").info(
+            "Preparing the pretrained network, on the first run only."
+        )
+        return assemble(weights, GRID, BLOCKS, quantised=precision == "int8")
+
+    return _start(f"dinov2-small-{precision}", network, widen=_products_saturate())
+
+
+def _products_saturate() -> bool:
+    """Tell whether this CPU clips sums of uint8 x int8 products, as x86 without VNNI does."""
+
+    def probe() -> bytes:
+        from handlens.descriptors.embedding_graph import saturation_probe
+
+        return saturation_probe(WIDTH)
+
+    ones = np.ones((8, WIDTH), np.float32)
+    sums = _start("saturation-probe", probe, widen=False).run(None, {"ones": ones})[0]
+    return not np.allclose(sums, WIDTH, rtol=1e-4)
+
+
+def _start(name: str, build: Callable[[], bytes], *, widen: bool) -> Any:
+    """Start a session on a cached graph. `widen` takes a slower int8 path that cannot saturate."""
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # photos run side by side instead
     options.log_severity_level = 4
-    # Without VNNI, uint8 x int8 products saturate; this makes such CPUs take an exact path.
-    options.add_session_config_entry("session.x64quantprecision", "1")
-
-    def start(graph: str | bytes) -> Any:
-        return onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
-
-    path = cache_folder() / f"dinov2-small-{precision}-v{_GRAPH_VERSION}.onnx"
-    with contextlib.suppress(Exception):  # missing or damaged: assemble it again
+    options.add_session_config_entry("session.x64quantprecision", str(int(widen)))
+    start = partial(
+        onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"]
+    )
+    path = cache_folder() / f"{name}-v{_GRAPH_VERSION}.onnx"
+    with contextlib.suppress(Exception):  # missing or damaged: build it again
         return start(str(path))
-    from handlens.descriptors.embedding_graph import assemble
-    from handlens.descriptors.embedding_weights import load_weights
-
-    weights = load_weights()
-    logging.getLogger("handlens").info("Preparing the pretrained network, on the first run only.")
-    graph = assemble(weights, GRID, BLOCKS, quantised=precision == "int8")
+    graph = build()
     with contextlib.suppress(HandlensError), atomic_write(path) as stream:  # a cache is optional
         stream.write(graph)
     return start(graph)

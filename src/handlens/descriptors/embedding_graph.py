@@ -44,6 +44,19 @@ class _Graph:
             "DynamicQuantizeMatMul", tokens, steps, scales, zeros, bias, domain=_CONTRIB
         )
 
+    def serialised(self, name: str, kind: int, shape: Sequence[int | None], output: str) -> bytes:
+        body = helper.make_graph(
+            self.nodes,
+            "handlens",
+            [helper.make_tensor_value_info(name, kind, shape)],
+            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            self.constants,
+        )
+        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)]
+        return bytes(
+            helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString()
+        )
+
     def _constant(self, array: Array) -> str:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
@@ -70,15 +83,14 @@ def assemble(
             final = weights["layernorm.weight"], weights["layernorm.bias"]
             outputs.append(graph.add("LayerNormalization", tokens, *final, epsilon=_EPSILON))
     output = graph.add("Concat", *outputs, axis=0)
-    body = helper.make_graph(
-        graph.nodes,
-        "dinov2-small",
-        [helper.make_tensor_value_info("patches", TensorProto.UINT8, [1, grid * grid, 588])],
-        [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-        graph.constants,
-    )
-    opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)]
-    return bytes(helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString())
+    return graph.serialised("patches", TensorProto.UINT8, [1, grid * grid, 588], output)
+
+
+def saturation_probe(width: int) -> bytes:
+    """Return a graph that sums each row of `ones` through the largest possible int8 products."""
+    graph = _Graph()
+    sums = graph.linear("ones", np.ones((16, width), "f4"), np.zeros(16, "f4"), quantised=True)
+    return graph.serialised("ones", TensorProto.FLOAT, [None, width], sums)
 
 
 def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int) -> str:

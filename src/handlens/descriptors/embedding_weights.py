@@ -42,6 +42,9 @@ def _from_hub() -> Path:
         REPOSITORY,
     )
     try:
+        # Offline, this fails at once, where the download would retry for half a minute.
+        address = huggingface_hub.hf_hub_url(REPOSITORY, _FILE, revision=REVISION)
+        huggingface_hub.get_hf_file_metadata(address, token=False)
         return Path(
             huggingface_hub.hf_hub_download(REPOSITORY, _FILE, revision=REVISION, token=False)
         )

@@ -53,7 +53,7 @@ def glcm_matrix(
     array of shape (offsets, levels, levels)
         ``[k, i, j]`` counts pixels of level i whose neighbour at offset k has level j.
     """
-    counts = _counts(image, mask, _checked(offsets), levels)
+    counts = np.array(_counts(image, mask, _checked(offsets), levels, symmetric))
     return counts + counts.transpose(0, 2, 1) if symmetric else counts
 
 
@@ -91,7 +91,7 @@ def glcm_statistics(
     """
     chosen = positions("statistics", statistics, GLCM_STATISTICS)
     pairs = _checked(offsets)
-    counts = _counts(image, mask, pairs, levels)
+    counts = _counts(image, mask, pairs, levels, symmetric)
     table = np.zeros((len(pairs), len(GLCM_STATISTICS)))
     with_entropy = not _NEED_ENTROPY.isdisjoint(statistics)
     for matrix, row in zip(counts, table, strict=True):
@@ -112,16 +112,24 @@ def _checked(offsets: Sequence[Sequence[int]]) -> list[tuple[int, int]]:
 
 
 def _counts(
-    image: ArrayLike, mask: ArrayLike | None, offsets: list[tuple[int, int]], levels: int
-) -> Array:
+    image: ArrayLike,
+    mask: ArrayLike | None,
+    offsets: list[tuple[int, int]],
+    levels: int,
+    symmetric: bool,
+) -> list[Array]:
+    """Return a matrix for each offset. If `symmetric`, a pair is counted with its darker first."""
     grey, inside = prepared(image, mask)
     levels = whole("levels", levels, 2, 256)
     if levels < 256:
         grey = frozen(cv2.LUT(grey, (np.arange(256) * levels // 256).astype(np.uint8)))
-    counts = np.zeros((len(offsets), levels * levels), np.uint32)
-    cells = np.empty(grey.shape[1], np.uint16)
-    _count_pairs(grey, inside, np.array(offsets, np.int64), levels, cells, counts)
-    return counts.reshape(-1, levels, levels)
+    # Unpadded, the matrices would lie a power of two apart and compete for the same cache lines.
+    counts = np.zeros((len(offsets), levels * levels + 80), np.uint32)
+    cells, lengths = np.empty((len(offsets), grey.shape[1]), np.uint16), np.empty(len(offsets), int)
+    _count_pairs(
+        grey, inside, np.array(offsets, np.int64), levels, bool(symmetric), cells, lengths, counts
+    )
+    return [own[: levels * levels].reshape(levels, levels) for own in counts]
 
 
 def _maximal_correlation(counts: Array) -> float:
@@ -134,29 +142,70 @@ def _maximal_correlation(counts: Array) -> float:
 
 
 @kernel
+def _list_cells(
+    grey: Pixels,
+    mask: Pixels,
+    row: int,
+    down: int,
+    right: int,
+    levels: int,
+    symmetric: bool,
+    cells: Array,
+) -> int:
+    """Put the matrix cell of each pair that starts in `row` into `cells`; return how many."""
+    length, start = grey.shape[1] - abs(right), max(0, -right)
+    if not 0 <= row + down < len(grey) or length <= 0:
+        return 0
+    first, second = grey[row, start:], grey[row + down, start + right :]
+    for column in range(length):
+        one, other = first[column], second[column]
+        if symmetric:
+            one, other = min(one, other), max(one, other)
+        cells[column] = one * levels + other
+    if not mask.size:
+        return length
+    first, second = mask[row, start:], mask[row + down, start + right :]
+    kept = 0
+    for column in range(length):
+        if first[column] & second[column]:
+            cells[np.uint64(kept)] = cells[column]
+            kept += 1
+    return kept
+
+
+@kernel
 def _count_pairs(
-    grey: Pixels, mask: Pixels, offsets: Array, levels: int, cells: Array, counts: Array
+    grey: Pixels,
+    mask: Pixels,
+    offsets: Array,
+    levels: int,
+    symmetric: bool,
+    cells: Array,
+    lengths: Array,
+    counts: Array,
 ) -> None:
-    rows, columns = grey.shape
-    for row in range(rows):
+    for row in range(len(grey)):
+        shortest = grey.shape[1]
         for index in range(len(offsets)):
-            other_row, right = row + offsets[index, 0], offsets[index, 1]
-            length = columns - abs(right)
-            if other_row < 0 or other_row >= rows or length <= 0:
-                continue
-            start = max(0, -right)
-            first, second = grey[row, start:], grey[other_row, start + right :]
+            down, right = offsets[index, 0], offsets[index, 1]
+            lengths[index] = _list_cells(
+                grey, mask, row, down, right, levels, symmetric, cells[index]
+            )
+            shortest = min(shortest, lengths[index])
+        # Smooth photos hit one cell again and again, and each count waits for the last. Taking
+        # four offsets and both halves of the row in turn keeps the processor busy.
+        half, in_fours = shortest // 2, len(offsets) // 4 * 4
+        for index in range(0, in_fours, 4):
+            four_cells, four_counts = cells[index:], counts[index:]
+            for column in range(half):
+                for lane in range(4):
+                    four_counts[lane, four_cells[lane, column]] += 1
+                for lane in range(4):
+                    four_counts[lane, four_cells[lane, np.uint64(half + column)]] += 1
+        for index in range(len(offsets)):
             matrix = counts[index]
-            for column in range(length):
-                cells[column] = first[column] * levels + second[column]
-            if mask.size:
-                first, second = mask[row, start:], mask[other_row, start + right :]
-                for column in range(length):
-                    if first[column] & second[column]:
-                        matrix[cells[column]] += 1
-            else:
-                for column in range(length):
-                    matrix[cells[column]] += 1
+            for cell in cells[index, 2 * half if index < in_fours else 0 : lengths[index]]:
+                matrix[cell] += 1
 
 
 @kernel
@@ -182,15 +231,17 @@ def _statistics(
     firsts, seconds, sums, gaps = work[0], work[1], work[2], work[3]
     total = squares = logs = 0.0
     for first in range(levels):
-        # A symmetric matrix is read over its upper triangle, where a cell stands for two.
-        for second in range(first if symmetric else 0, levels):
-            count = float(counts[first, second])
-            if symmetric:
-                count += counts[second, first]
+        row, stop = counts[first], 0
+        for second in range(levels):
+            stop = max(stop, second + 1 if row[second] else 0)
+        # A symmetric matrix comes as its upper triangle, where a cell stands for two.
+        for second in range(first if symmetric else 0, stop):
+            count = weight = float(row[second])
             if count == 0:
                 continue
-            weight = count
-            if symmetric and first != second:
+            if symmetric and first == second:
+                count = weight = 2 * count
+            elif symmetric:
                 weight = 2 * count
                 firsts[second] += count
                 seconds[first] += count

@@ -46,17 +46,15 @@ def prepared(
     image: ArrayLike, mask: ArrayLike | None, space: str = "grey"
 ) -> tuple[Pixels, Pixels]:
     """Return the picture in `space` (2-D if grey), and the mask as 0 and 1, or `NO_MASK`."""
-    one_of("space", space, CHANNELS)
-    pixels: Array = as_pixels(image)
+    pixels, inside = checked(image, mask)
+    return in_space(pixels, space), inside
+
+
+def checked(image: ArrayLike, mask: ArrayLike | None) -> tuple[Pixels, Pixels]:
+    """As `prepared`, but the picture stays grey or RGB as it came."""
+    pixels = as_pixels(image)
     if pixels.shape[0] * pixels.shape[1] > _MAX_PIXELS:
         raise HandlensError("the picture has more than 2 gigapixels: measure it in parts")
-    if pixels.ndim == 2 and space != "grey":
-        pixels = cv2.cvtColor(frozen(pixels), cv2.COLOR_GRAY2RGB)
-    if pixels.ndim == 3 and space != "rgb":
-        pixels = cv2.cvtColor(frozen(pixels), _FROM_RGB[space])
-    if space == "ycbcr":
-        luma, red, blue = cv2.split(pixels)
-        pixels = cv2.merge([luma, blue, red])
     if mask is None:
         return frozen(pixels), NO_MASK
     inside = np.asarray(mask)
@@ -64,9 +62,24 @@ def prepared(
         raise HandlensError(
             f"the mask has shape {inside.shape}, but must have the picture's {pixels.shape[:2]}"
         )
-    # A bool array made by Pillow holds 255 for True, so even bools are compared.
     inside = inside.view(np.uint8) if inside.dtype == np.bool_ else inside
-    return frozen(pixels), frozen((inside != 0).view(np.uint8))
+    # Even a bool array is looked at: one made by Pillow holds 255 for True.
+    if inside.dtype != np.uint8 or inside.max() > 1:
+        inside = (inside != 0).view(np.uint8)
+    return frozen(pixels), frozen(inside)
+
+
+def in_space(pixels: Array, space: str) -> Pixels:
+    """Convert grey or RGB pixels to a colour space, on OpenCV's 8-bit scales."""
+    one_of("space", space, CHANNELS)
+    if pixels.ndim == 2 and space != "grey":
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB)
+    if pixels.ndim == 3 and space != "rgb":
+        pixels = cv2.cvtColor(pixels, _FROM_RGB[space])
+    if space == "ycbcr":
+        luma, red, blue = cv2.split(pixels)
+        pixels = cv2.merge([luma, blue, red])
+    return frozen(pixels)
 
 
 def eroded(mask: Pixels, footprint: Pixels) -> Pixels:

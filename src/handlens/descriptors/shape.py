@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features
-from handlens.descriptors.inputs import bounds, prepared
+from handlens.descriptors.inputs import bounds, checked, in_space, prepared
 from handlens.support.typed import Array, Pixels
 
 REGION_MEASURES = (
@@ -118,8 +118,8 @@ def region_shape(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
 
 
 def _silhouette(image: ArrayLike, mask: ArrayLike | None) -> Pixels:
-    grey, inside = prepared(image, mask)
-    return inside if inside.size else (grey > 0).view(np.uint8)
+    pixels, inside = checked(image, mask)
+    return inside if inside.size else (in_space(pixels, "grey") > 0).view(np.uint8)
 
 
 def _outlines(region: Pixels) -> Sequence[Array]:

@@ -23,7 +23,13 @@ _LEAF_26 = (
     Step("colour_moments", {"space": "grey"}, keep=tuple(f"grey_level_{m}" for m in MOMENTS[1:])),
     Step(
         "colour_histogram",
-        {"space": "hsv", "bins": 8, "channels": ["hue", "saturation"], "joint": True},
+        {
+            "space": "hsv",
+            "bins": 8,
+            "channels": ["hue", "saturation"],
+            "ranges": [[0, 22], [72, 255]],
+            "joint": True,
+        },
     ),
     Step("contour_shape", keep=("contour_mean_perimeter", "contour_mean_area")),
     Step("hu_moments"),
@@ -33,8 +39,9 @@ _LEAF_26 = (
             "offsets": [[0, 3], [2, 2], [3, 0], [2, -2]],
             "statistics": ["contrast", "correlation", "energy", "homogeneity"],
         },
+        blank=True,
     ),
-    Step("lbp_histogram", {"method": "basic"}),
+    Step("lbp_histogram", {"method": "basic"}, blank=True),
 )
 
 _GRAIN_56 = (

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import cv2
 import numpy as np
 
 from handlens.descriptors import DESCRIPTORS, Features
@@ -17,7 +18,8 @@ class Step:
     """Apply `descriptor` with `options` to a `region` of the picture, seen at the size of `view`.
 
     The values' names get `prefix`. `keep`, if not empty, picks values by their unprefixed names.
-    A head weighs the steps of one `family` together.
+    With `blank`, the whole frame is measured, painted black outside the region. A head weighs the
+    steps of one `family` together.
     """
 
     descriptor: str
@@ -27,6 +29,7 @@ class Step:
     family: str = ""
     prefix: str = ""
     keep: tuple[str, ...] = ()
+    blank: bool = False
     version: int = 1
 
 
@@ -60,7 +63,14 @@ def columns_of(steps: Sequence[Step]) -> Columns:
 
 def _describe(picture: Pixels, steps: Sequence[Step]) -> list[Features]:
     masks = {region: REGIONS[region](picture) for region in {step.region for step in steps}}
+    blanked = {
+        region: (cv2.copyTo(picture, mask.view(np.uint8)), None)
+        for region in {step.region for step in steps if step.blank}
+        if (mask := masks[region]) is not None
+    }
     return [
-        DESCRIPTORS[step.descriptor].function(picture, masks[step.region], **step.options)
+        DESCRIPTORS[step.descriptor].function(
+            *(blanked[step.region] if step.blank else (picture, masks[step.region])), **step.options
+        )
         for step in steps
     ]

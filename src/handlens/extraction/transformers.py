@@ -5,12 +5,13 @@ import inspect
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
+import cv2
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from handlens.descriptors import DESCRIPTORS, Descriptor, Features
-from handlens.descriptors.inputs import one_of, whole
+from handlens.descriptors.inputs import checked, one_of, whole
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
 from handlens.photos.find import Photos, as_photos
@@ -70,15 +71,14 @@ class DescriptorTransformer(TransformerMixin, BaseEstimator):  # type: ignore[mi
         one_of("region", region, REGIONS)
         view = View() if size is None else View("square", whole("size", size, 1, 2**14))
         try:
-            with photo.opened() as (content, _), decoded(content, view) as picture:
-                if mask is None:
-                    mask = REGIONS[region](picture)
-                elif size is not None and mask.ndim == 2:
-                    rows, columns = (
-                        ((np.arange(size) + 0.5) * side / size).astype(int) for side in mask.shape
-                    )
-                    mask = mask[np.ix_(rows, columns)]
-                return self.descriptor.function(picture, mask, **options)
+            with photo.opened() as (content, _):
+                if mask is not None and size is not None:
+                    with decoded(content, View()) as whole_picture:
+                        inside = checked(whole_picture, mask)[1]
+                    mask = cv2.resize(inside, (size, size), interpolation=cv2.INTER_NEAREST_EXACT)
+                with decoded(content, view) as picture:
+                    mask = REGIONS[region](picture) if mask is None else mask
+                    return self.descriptor.function(picture, mask, **options)
         except UnreadablePhotoError as error:
             raise HandlensError(f"{photo.path}: {error}") from None
 

@@ -7,6 +7,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import TypeVar
 
+import numpy as np
+
 from handlens.support.errors import UsageError
 from handlens.support.progress import tracked
 
@@ -41,6 +43,9 @@ def in_order(
     """Yield `work(item)` for each item in turn, computed on threads a little ahead."""
 
     def results() -> Iterator[Result]:
+        # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise each
+        # photo's buffers are paged in afresh, which takes a tenth of the time at full size.
+        np.empty(31 * 2**20, np.uint8)
         pool = ThreadPoolExecutor(reading.threads)
         pending: deque[Future[Result]] = deque()
         try:

@@ -55,12 +55,12 @@ def _decode(photo: IO[bytes] | Image.Image, view: View, held: ExitStack) -> Pixe
     image = photo if isinstance(photo, Image.Image) else open_image(photo)
     cost = image.width * image.height
     box = None
-    if view.fit == "square" and image is not photo:
-        # JPEG can decode at 1/2, 1/4 or 1/8. Below twice the working size, texture would shift.
-        if draft := image.draft(None, (2 * view.side, 2 * view.side)):
-            box = draft[1]
-            if not image.info.get("progressive"):
-                cost = image.width * image.height
+    # JPEG can decode at 1/2, 1/4 or 1/8. Below twice the working size, texture would shift.
+    may_reduce = view.fit == "square" and image is not photo
+    if may_reduce and (draft := image.draft(None, (2 * view.side, 2 * view.side))):
+        box = draft[1]
+        if not image.info.get("progressive"):
+            cost = image.width * image.height
     held.enter_context(_BUDGET.hold(cost))
     image.load()
     turn, profile = _turn_to_upright(image), image.info.get("icc_profile")

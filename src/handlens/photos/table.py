@@ -39,15 +39,16 @@ def read_table(
             f"{path} is larger than the limit of {MAX_TABLE_BYTES >> 20} MB a table"
         )
     is_workbook = path.suffix.lower().startswith(".xls")
-    try:
-        for sheet in _sheets(path) if is_workbook else _readings(path):
-            rows = enumerate(([_text(cell) for cell in row] for row in sheet), start=1)
+    for sheet in _sheets(path) if is_workbook else _readings(path):
+        rows = enumerate(([_text(cell) for cell in row] for row in sheet), start=1)
+        names: list[str] = []
+        try:
             for _, headings in itertools.islice(rows, _HEADER_WITHIN):
-                names = _column_names(headings, columns)
-                if set(required) <= set(names):
+                if set(required) <= set(names := _column_names(headings, columns)):
                     return list(_rows(path, rows, headings, names, columns))
-    except csv.Error as error:
-        raise HandlensError(f"{path} is not a valid CSV file: {error}") from None
+        except csv.Error as error:
+            if set(required) <= set(names):  # before the header, it is the wrong separator
+                raise HandlensError(f"{path} has a stray or unclosed quote ({error})") from None
     raise HandlensError(f"{path} needs a header row with the columns {quoted(list(required))}")
 
 
@@ -95,7 +96,7 @@ def _readings(path: Path) -> Iterator[Iterable[Iterable[object]]]:
             f'{path} is not UTF-8 text: save it as "CSV UTF-8" or as an Excel workbook (.xlsx)'
         ) from None
     for separator in ",;\t|":
-        yield csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+        yield csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
 
 
 def _sheets(path: Path) -> list[list[list[object]]]:

@@ -11,7 +11,7 @@ from handlens.support.typed import Array, Integers, Mask
 
 _FREQUENCIES = 16
 #: A copy's look hash differs in fewer bits than this, of 256.
-_MOST_BITS = 24
+_MOST_BITS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +31,12 @@ class Seen:
         looks = _looks(sketches)
         nearest = np.array(
             [
-                _bits_apart(looks[0], looks[:, row])[copies != number].min(initial=2 * _MOST_BITS)
+                _bits_apart(looks[0], looks[:, row])[copies != number].min(initial=255)
                 for row, number in enumerate(copies)
             ]
         )
         # One photo's nearest neighbour may lie far off by chance; the set's closest pairs do not.
-        radii = np.minimum(nearest // 2, np.quantile(nearest, 0.01) * 0.6)
+        radii = np.minimum(nearest // 2, np.quantile(nearest, 0.01) // 2)
         short = np.frombuffer(b"".join(digest[:16] for digest in digests), np.uint8)
         return cls(short.reshape(-1, 16), looks[0], np.minimum(radii, _MOST_BITS).astype(np.uint8))
 

@@ -1,0 +1,81 @@
+import csv
+import os
+import shutil
+from dataclasses import replace
+
+from tests.helpers import write
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_an_unreadable_photo_keeps_its_row(cli, model_file, new_seeds, tmp_path):
+    photos = [
+        new_seeds / "ridged/ridged-01.jpg",
+        write(tmp_path / "bad.jpg", b"x"),
+        tmp_path / "gone.jpg",
+    ]
+    result = cli("predict", model_file, *photos, "--json", "--csv", tmp_path / "out.csv")
+    rows = [(row["path"], row["label"], row["status"]) for row in result.json]
+    assert rows == [
+        (str(photos[0]), "ridged", "ok"),
+        *((str(own), None, "unreadable") for own in photos[1:]),
+    ]
+    assert (result.status, "2 photos skipped" in result.err) == (0, True)
+    written = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    assert [(row["path"], row["label"] or None, row["status"]) for row in written] == rows
+    assert float(written[0]["p(ridged)"]) == result.json[0]["confidence"]
+
+
+def test_nothing_usable_exits_with_1(cli, model_file, tmp_path):
+    assert "no photos in" in cli("predict", model_file, tmp_path).error
+    result = cli("predict", model_file, write(tmp_path / "bad.jpg", b"x"), "--json")
+    assert (result.status, result.json[0]["status"]) == (1, "unreadable")
+    assert "not a handlens model" in cli("predict", tmp_path / "bad.jpg", model_file).error
+
+
+def test_sorting_copies_once_and_overwrites_nothing(
+    cli, model_file, own_seeds, new_seeds, tmp_path
+):
+    shutil.copytree(new_seeds, own_seeds / "same names")
+    before, target = contents(own_seeds), tmp_path / "sorted"
+    mine = write(target / "plain/plain-01.jpg", b"mine")
+    for _ in range(2):
+        assert cli("predict", model_file, own_seeds, "--sort-into", target).status == 0
+        assert sorted(contents(target).values()) == sorted([b"mine", *before.values()])
+    assert (contents(own_seeds), mine.read_bytes()) == (before, b"mine")
+
+
+def test_labels_stay_text_in_folders_and_spreadsheets(cli, model, seeds, tmp_path):
+    replace(model, classes=["../up", "_./UP", "=1+1"]).save(tmp_path / "m.lens")
+    cli(
+        "predict",
+        tmp_path / "m.lens",
+        seeds,
+        "--sort-into",
+        tmp_path / "to",
+        "--csv",
+        tmp_path / "o.csv",
+    )
+    assert sorted(os.listdir(tmp_path)) == ["m.lens", "o.csv", "to"]
+    assert {"_._up", "=1+1"} < set(os.listdir(tmp_path / "to"))
+    assert len({name.lower() for name in os.listdir(tmp_path / "to")}) == 3
+    assert ",'=1+1," in (tmp_path / "o.csv").read_text()
+
+
+def test_the_csv_never_replaces_a_photo_or_the_model(cli, model_file, own_seeds, tmp_path):
+    (tmp_path / "link.csv").symlink_to(own_seeds / "plain/plain-01.jpg")
+    for target in (own_seeds / "plain/plain-01.jpg", tmp_path / "link.csv", model_file):
+        before = target.read_bytes()
+        assert cli("predict", model_file, own_seeds, "--csv", target).status == 1
+        assert target.read_bytes() == before
+
+
+def test_a_file_name_that_is_not_utf8(cli, model_file, tmp_path):
+    path = write(tmp_path / os.fsdecode(b"caf\xe9.png"))
+    assert cli("predict", model_file, path, "--json").json[0]["path"] == str(path)
+    result = cli(
+        "predict", model_file, path, "--csv", tmp_path / "o.csv", "--sort-into", tmp_path / "to"
+    )
+    assert (result.status, r"caf\udce9" in result.out) == (0, True)

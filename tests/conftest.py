@@ -1,0 +1,107 @@
+import json
+import os
+import shutil
+from dataclasses import dataclass
+
+import pytest
+from hypothesis import settings
+
+import handlens
+from handlens.cli import main
+from handlens.descriptors.embedding_weights import load_weights
+from handlens.photos.drawn import draw_set
+from handlens.support.errors import WeightsError
+from tests.helpers import SHARED
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    os.environ["HANDLENS_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("HANDLENS_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the real photos in ../shared/data are not here")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def weights():
+    try:
+        return load_weights()
+    except WeightsError:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip("the pretrained network could not be downloaded")
+
+
+@pytest.fixture(scope="session")
+def seeds(tmp_path_factory):
+    """Three drawn classes of twelve. Do not change it: take `own_seeds` for that."""
+    folder = tmp_path_factory.mktemp("drawn") / "seeds"
+    draw_set(folder, each=12, seed=1)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def new_seeds(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drawn") / "new"
+    draw_set(folder, each=6, seed=2)
+    return folder
+
+
+@pytest.fixture
+def own_seeds(seeds, tmp_path):
+    return shutil.copytree(seeds, tmp_path / "seeds")
+
+
+@pytest.fixture(scope="session")
+def model(seeds):
+    return handlens.train(seeds, pretrained=False)
+
+
+@pytest.fixture(scope="session")
+def model_file(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "seeds.lens"
+    model.save(path)
+    return path
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+    @property
+    def error(self):
+        """The one line of a failure."""
+        (line,) = [line for line in self.err.splitlines() if line.startswith("Error: ")]
+        return line
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+
+    def call(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return call

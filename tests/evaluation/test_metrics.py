@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from sklearn import metrics
+
+from handlens.evaluation.interval import accuracy_interval
+from handlens.evaluation.metrics import score_of
+from tests.helpers import SEEDS
+
+
+def score(labels, predicted):
+    classes = [str(number) for number in range(max(labels.max(), predicted.max()) + 1)]
+    return score_of(classes, labels, np.atleast_2d(predicted), np.arange(len(labels)), "")
+
+
+def test_the_orthodontic_papers_matrix(shared):
+    counts = np.loadtxt(shared / "ortho-paper-confusion.csv", int, delimiter=",")
+    predicted, labels = (
+        np.repeat(axis.ravel(), counts.ravel()) for axis in np.indices(counts.shape)
+    )
+    found = score(labels, predicted)
+    figures = found.accuracy, found.kappa, found.macro_precision, found.balanced_accuracy
+    assert [round(100 * figure, 2) for figure in figures] == [94.28, 93.44, 95.30, 90.82]
+
+
+@given(SEEDS, st.integers(2, 6))
+def test_metrics_agree_with_scikit_learn(seed, classes):
+    labels = np.arange(25) % classes
+    predicted = np.random.default_rng(seed).integers(0, classes, 25)
+    found = score(labels, predicted)
+    assert found.confusion == metrics.confusion_matrix(labels, predicted).tolist()
+    assert found.kappa == pytest.approx(metrics.cohen_kappa_score(labels, predicted))
+    assert found.balanced_accuracy == pytest.approx(
+        metrics.balanced_accuracy_score(labels, predicted)
+    )
+    expected = metrics.precision_recall_fscore_support(labels, predicted, zero_division=0)
+    table = [[own.precision, own.recall, own.f1, own.n] for own in found.per_class.values()]
+    np.testing.assert_allclose(table, np.transpose(expected))
+    specificity = metrics.recall_score(labels != 0, predicted != 0)
+    assert found.per_class["0"].specificity == pytest.approx(specificity)
+
+
+def test_repeats_are_averaged_and_add_no_evidence():
+    labels, predicted = np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1])
+    assert score(labels, np.stack([predicted] * 3)) == score(labels, predicted)
+    assert score(labels, np.stack([predicted, labels])).confusion == [[1.5, 0.5], [0, 2]]
+
+
+@given(st.integers(0, 40), st.integers(1, 5))
+def test_independent_photos_get_wilsons_interval_and_copies_do_not_narrow_it(hits, copies):
+    right = np.repeat(np.arange(40) < hits, copies) * 1.0
+    expected = stats.binomtest(hits, 40).proportion_ci(method="wilson")
+    assert accuracy_interval(right, np.repeat(np.arange(40), copies)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("accuracy", [0.7, 0.97])
+@pytest.mark.parametrize("likeness", [0.01, 0.3, 0.9])
+@pytest.mark.parametrize("count", [8, 50])
+def test_the_interval_covers_the_truth_with_dependent_groups(accuracy, likeness, count):
+    random, total = np.random.default_rng(0), 1 / likeness - 1
+    groups = np.repeat(np.arange(count), random.integers(2, 20, count))
+    covered = 0
+    for _ in range(400):
+        chances = random.beta(accuracy * total, (1 - accuracy) * total, count)
+        low, high = accuracy_interval(1.0 * (random.random(len(groups)) < chances[groups]), groups)
+        covered += low <= accuracy <= high
+    assert covered / 400 > 0.92
