@@ -2,7 +2,19 @@ import ast
 
 from tests.helpers import ROOT
 
-ORDER = ["support", "photos", "regions", "descriptors", "extraction", "splits", "learning", "model", "evaluation", "report", "cli"]
+ORDER = [
+    "support",
+    "photos",
+    "regions",
+    "descriptors",
+    "extraction",
+    "splits",
+    "learning",
+    "model",
+    "evaluation",
+    "report",
+    "cli",
+]
 
 
 def test_a_folder_imports_only_from_those_before_it():

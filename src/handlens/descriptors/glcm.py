@@ -163,7 +163,7 @@ def _list_cells(
             one, other = min(one, other), max(one, other)
         cells[column] = one * levels + other
     if not mask.size:
-        return length
+        return int(length)
     first, second = mask[row, start:], mask[row + down, start + right :]
     kept = 0
     for column in range(length):

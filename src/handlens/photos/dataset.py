@@ -69,9 +69,10 @@ def read_dataset(
             f"{path} is not a folder of class folders, a .zip of one, or a .csv or .xlsx table"
         )
     if not dataset.samples:
+        first = "".join(f" ({item.path}: {item.reason})" for item in dataset.skipped[:1])
         raise HandlensError(
-            f"{path} has no labelled photos: put the photos of each class in a folder named after "
-            "the class, or list them in a table with the columns 'path' and 'label'"
+            f"{path} has no labelled photos{first}: put the photos of each class in a folder "
+            "named after the class, or list them in a table with the columns 'path' and 'label'"
         )
     dataset.samples.sort(key=lambda sample: (sample.label, sample.name))
     return dataset

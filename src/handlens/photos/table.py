@@ -84,7 +84,7 @@ def _column_names(headings: list[str], columns: Mapping[str, Collection[str]]) -
 def _text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer():
         cell = int(cell)
-    return "" if cell is None else from_text_cell(normalised(str(cell)).strip())
+    return "" if cell is None else from_text_cell(normalised(str(cell)).replace("\0", "").strip())
 
 
 def _readings(path: Path) -> Iterator[Iterable[Iterable[object]]]:
