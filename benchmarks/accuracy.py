@@ -6,46 +6,43 @@ python -m benchmarks.accuracy [SET...]
 import sys
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from benchmarks import peer
 from benchmarks.harness import DATA, GROUPS, SEEDS, header, percent, row
-from handlens.evaluation.metrics import score_of
-from handlens.evaluation.training import read_for_training, run_training
-from handlens.evaluation.validation import Plan
-from handlens.extraction.workers import Reading
-from handlens.model.presets import preset_recipe
+from handlens.evaluation.comparison import compare
+from handlens.evaluation.interval import accuracy_interval, difference_interval
 
 SETS = ["uci-rice-leaf", "vn-rice-seed", "koklu-rice", "neu-steel"]
 
 
-def ours(name, pretrained):
-    recipe, reading = (
-        preset_recipe("general", pretrained=pretrained),
-        Reading(cache=False, progress=False),
-    )
-    data = read_for_training(DATA / name, recipe, GROUPS.get(name), reading)
-    return run_training(data, recipe, Plan(repeats=SEEDS), reading)
-
-
-def peers(training):
-    data = training.data
+def peer_right(comparison):
+    """Return the share of the repeats in which the peer got each photo right."""
+    data, dealt = comparison.data, comparison.design.folds
     values = peer.embed([sample.photo.path for sample in data.samples])
     labels, groups = data.labels, data.grouping.groups
-    predicted = np.empty_like(training.folds)
-    with threadpool_limits(1):
-        for said, folds in zip(predicted, training.folds, strict=True):
-            for test in (folds == fold for fold in np.unique(folds)):
-                fitted = peer.tuned(values[~test], labels[~test], groups[~test])
-                said[test] = fitted.predict(values[test])
-    return score_of(data.classes, labels, predicted, groups, "")
+    predicted = np.empty_like(dealt)
+    for said, folds in zip(predicted, dealt, strict=True):
+        for test in (folds == fold for fold in np.unique(folds)):
+            said[test] = peer.tuned(values[~test], labels[~test], groups[~test]).predict(
+                values[test]
+            )
+    return (predicted == labels).mean(axis=0)
 
 
 def main():
-    header("set", "handlens", "peer", "handlens `--no-pretrained`")
+    header("set", "handlens", "peer", "handlens less peer", "`--no-pretrained`")
     for name in sys.argv[1:] or SETS:
-        training = ours(name, pretrained=True)
-        row(name, *map(percent, (training.score, peers(training), ours(name, False).score)))
+        options = {"groups": GROUPS.get(name), "repeats": SEEDS, "progress": False}
+        comparison = compare(DATA / name, ["general", "descriptors"], **options)
+        groups, theirs = comparison.data.grouping.groups, peer_right(comparison)
+        gain = (comparison.answers["general"].predicted == comparison.data.labels).mean(
+            axis=0
+        ) - theirs
+        ours, plain = (
+            percent(own.score.accuracy, own.score.interval) for own in comparison.entries
+        )
+        peers = percent(theirs.mean(), accuracy_interval(theirs, groups))
+        row(name, ours, peers, percent(gain.mean(), difference_interval(gain, groups)), plain)
 
 
 if __name__ == "__main__":

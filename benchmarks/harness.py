@@ -69,6 +69,6 @@ def group_option(name):
     return ["--groups", GROUPS[name]] if name in GROUPS else []
 
 
-def percent(score):
-    low, high = score.interval
-    return f"{100 * score.accuracy:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+def percent(share, interval):
+    low, high = interval
+    return f"{100 * share:.1f} ({100 * low:.1f} to {100 * high:.1f})"

@@ -50,8 +50,10 @@ def classifier():
 
 def tuned(values, labels, groups):
     """Choose the penalty on grouped inner folds, as handlens does."""
-    grid = {"logisticregression__C": [0.001, 0.01, 0.1, 1, 10, 100]}
-    search = GridSearchCV(classifier(), grid, scoring="neg_log_loss", cv=StratifiedGroupKFold(4))
+    grid = {"logisticregression__C": [0.01, 0.1, 1, 10]}
+    search = GridSearchCV(
+        classifier(), grid, scoring="neg_log_loss", cv=StratifiedGroupKFold(4), n_jobs=-1
+    )
     return search.fit(values, labels, groups=groups)
 
 

@@ -14,11 +14,13 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from handlens.evaluation.testing import Evaluation as Evaluation
+    from handlens.evaluation.audit import audit as audit
+    from handlens.evaluation.comparison import compare as compare
     from handlens.evaluation.testing import evaluate as evaluate
     from handlens.evaluation.training import train as train
     from handlens.extraction.export import features as features
     from handlens.model.estimator import ImageClassifier as ImageClassifier
+    from handlens.model.explanation import explain as explain
     from handlens.model.file import load as load
     from handlens.model.model import Model as Model
     from handlens.model.model import Prediction as Prediction
@@ -26,13 +28,15 @@ if TYPE_CHECKING:
     from handlens.support.errors import HandlensError as HandlensError
 
 _HOMES = {
-    "Evaluation": "evaluation.testing",
     "HandlensError": "support.errors",
     "ImageClassifier": "model.estimator",
     "Model": "model.model",
     "Prediction": "model.model",
     "Score": "model.score",
+    "audit": "evaluation.audit",
+    "compare": "evaluation.comparison",
     "evaluate": "evaluation.testing",
+    "explain": "model.explanation",
     "features": "extraction.export",
     "load": "model.file",
     "train": "evaluation.training",

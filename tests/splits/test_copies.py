@@ -1,4 +1,5 @@
 import hashlib
+import io
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from PIL import Image
 from handlens.extraction.sketch import sketch_of
 from handlens.photos.dataset import Sample
 from handlens.photos.drawn import draw_seed
+from handlens.photos.facts import facts_of
 from handlens.splits import copies
 from handlens.splits.groups import group_photos
 from handlens.splits.seen import Seen
@@ -16,7 +18,9 @@ from tests.helpers import SEEDS, decode, encoded, scene
 
 
 def sketched(contents):
-    sketches = np.concatenate([sketch_of(decode(content, 224)) for content in contents])
+    sketches = np.concatenate(
+        [sketch_of(decode(content, 224), facts_of(io.BytesIO(content))) for content in contents]
+    )
     return [hashlib.sha256(content).digest() for content in contents], sketches
 
 

@@ -15,7 +15,7 @@ from typing import Annotated
 import typer
 
 import handlens
-from handlens.cli import demo, evaluate, features, predict, train
+from handlens.cli import audit, compare, demo, evaluate, explain, features, predict, train
 from handlens.cli.text import printable
 from handlens.support.errors import HandlensError, UsageError
 
@@ -27,7 +27,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo.demo, train.train, predict.predict, evaluate.evaluate, features.features):
+for command in (
+    demo.demo,
+    train.train,
+    predict.predict,
+    evaluate.evaluate,
+    explain.explain,
+    audit.audit,
+    compare.compare,
+    features.features,
+):
     app.command()(command)
 
 

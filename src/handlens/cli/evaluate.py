@@ -4,22 +4,28 @@ import logging
 
 import handlens
 from handlens.cli import options
-from handlens.cli.text import print_json
-from handlens.support.errors import counted
+from handlens.support.words import counted
 
 
 def evaluate(
     model: options.ModelFile,
     data: options.Data,
     groups: options.Groups = None,
+    report: options.Report = None,
+    csv: options.AnswersCsv = None,
+    figures: options.Figures = None,
     as_json: options.AsJson = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     weights: options.Weights = None,
 ) -> None:
     """Score a model on labelled photos that it was not trained on."""
-    from handlens.cli.scores import print_score, score_document, warn_skipped
+    from handlens.cli.results import Outputs, show_outcome
+    from handlens.cli.scores import warn_skipped
+    from handlens.extraction.workers import Reading
 
+    outputs = Outputs(report, csv, figures)
+    outputs.check([model, data])
     result = handlens.evaluate(
         handlens.load(model), data, groups=groups, jobs=jobs, cache=not no_cache
     )
@@ -34,8 +40,5 @@ def evaluate(
             counted(len(result.seen), "photo"),
             result.seen[0],
         )
-    if as_json:
-        own = {"seen": result.seen, "independent": result.independent}
-        print_json(score_document(result.score, result.skipped) | own)
-    else:
-        print_score(result.score)
+    outputs.write(result, data, Reading(jobs))
+    show_outcome(result, as_json)

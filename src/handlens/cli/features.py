@@ -9,7 +9,7 @@ from typer import Option
 import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, say
-from handlens.support.errors import counted
+from handlens.support.words import counted
 
 _SETS = "colour, glcm, lbp, hog, gabor, wavelet, shape, embedding, leaf-26, grain-56"
 

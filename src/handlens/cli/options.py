@@ -29,6 +29,13 @@ Groups = Annotated[
     ),
 ]
 Preset = Annotated[str, Option(metavar="NAME", help="The recipe: general.")]
+METHODS = "general, descriptors or embedding."
+Method = Annotated[str | None, Option(metavar="NAME", help=f"In place of the preset: {METHODS}")]
+Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a report, as one page.")]
+AnswersCsv = Annotated[
+    Path | None, Option(metavar="FILE", help="Write each scored photo's fold and probabilities.")
+]
+Figures = Annotated[Path | None, Option(metavar="DIR", help="Write the figures as SVG files.")]
 NoPretrained = Annotated[
     bool, Option("--no-pretrained", help="Use measured descriptors alone: nothing is downloaded.")
 ]

@@ -10,8 +10,9 @@ from typer import Argument, Option
 
 import handlens
 from handlens.cli import options
-from handlens.cli.text import percent, print_json, print_table
-from handlens.support.errors import HandlensError, counted, none_readable, quoted
+from handlens.cli.text import print_json, print_table
+from handlens.support.errors import HandlensError, none_readable
+from handlens.support.words import counted, percent, quoted
 
 if TYPE_CHECKING:
     from handlens.model.model import Prediction
@@ -72,8 +73,7 @@ def print_predictions(rows: Sequence["Prediction"]) -> None:
 
 
 def _write_csv(path: Path, rows: Sequence["Prediction"], classes: Sequence[str]) -> None:
-    from handlens.photos.outputs import output_file
-    from handlens.support.spreadsheet import write_csv
+    from handlens.photos.outputs import write_table
 
     header = [
         "path",
@@ -94,5 +94,4 @@ def _write_csv(path: Path, rows: Sequence["Prediction"], classes: Sequence[str])
         ]
         for row in rows
     ]
-    with output_file(path) as stream:
-        write_csv(stream, [header, *lines])
+    write_table(path, [header, *lines])

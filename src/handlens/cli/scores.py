@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from handlens.cli.text import percent, print_table, say
+from handlens.cli.text import print_table, say
 from handlens.model.score import Score
 from handlens.photos.source import Skipped
-from handlens.support.errors import counted
+from handlens.support.words import counted, percent
 
 _WIDEST_MATRIX = 20
 
@@ -28,10 +28,15 @@ def score_document(score: Score, skipped: Sequence[Skipped]) -> dict[str, Any]:
 def print_score(score: Score) -> None:
     low, high = map(percent, score.interval)
     grouped = f" in {score.groups:,} independent groups" if score.groups < score.n else ""
+    area = "" if score.roc_auc is None else f", ROC-AUC {score.roc_auc:.3f}"
+    among_ok = (
+        "" if score.ok_accuracy is None else f"; {percent(score.ok_accuracy)} of those were right"
+    )
     say(
         f"Accuracy {percent(score.accuracy)}  (95% interval {low} to {high})",
         f"Measured on {counted(score.n, 'photo')}{grouped}: {score.method}.",
-        f"Balanced accuracy {percent(score.balanced_accuracy)}, kappa {score.kappa:.3f}",
+        f"Balanced accuracy {percent(score.balanced_accuracy)}, kappa {score.kappa:.3f}{area}",
+        f"It stood by {percent(score.ok_share)} of its answers (status ok){among_ok}.",
         "",
     )
     rows = [["class", "photos", "precision", "recall", "specificity", "F1"]]

@@ -33,8 +33,3 @@ def print_table(rows: Iterable[Sequence[str]], left: Collection[int] = (0,)) -> 
                 cell + gap if at in left else gap + cell for at, (cell, gap) in pairs
             ).rstrip()
         )
-
-
-def percent(share: float) -> str:
-    """Never round up to a certainty that was not measured."""
-    return f"{min(share, 0.999) if share < 1 else share:.1%}"

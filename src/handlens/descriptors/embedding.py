@@ -67,6 +67,17 @@ def dinov2_embedding(
     return Features(values, (["dinov2"], _PARTS, _UNITS))
 
 
+def dinov2_by_patch(pixels: Pixels, precision: str = "int8") -> Floats:
+    """Return values of shape (16, 16, 2688) whose mean over the patches is the embedding."""
+    tokens = dinov2_tokens(pixels, precision)
+    patches = tokens[:, 1:]
+    squares = np.square(patches - patches.mean(axis=1, keepdims=True))
+    spread = np.sqrt(squares.mean(axis=1, keepdims=True)) + 1e-12
+    everywhere = np.broadcast_to(tokens[-1:, :1], patches[:1].shape)  # the class token has no place
+    parts = np.concatenate([everywhere, patches, (squares / spread + spread) / 2])
+    return parts.swapaxes(0, 1).reshape(GRID, GRID, -1)
+
+
 def dinov2_tokens(pixels: Pixels, precision: str) -> Floats:
     """Return the normalised tokens of an RGB picture: (blocks, class token + patches, width).
 

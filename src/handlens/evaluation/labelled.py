@@ -12,8 +12,9 @@ from handlens.extraction.workers import Reading
 from handlens.photos.dataset import Dataset, Sample
 from handlens.photos.source import Skipped
 from handlens.splits.groups import Grouping, group_photos
-from handlens.support.errors import HandlensError, counted, none_readable, quoted
+from handlens.support.errors import HandlensError, none_readable
 from handlens.support.typed import Integers
+from handlens.support.words import counted, quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,11 @@ class Labelled:
     table: FeatureTable
     grouping: Grouping
     skipped: list[Skipped]
+
+    def group_counts(self, groups: Integers) -> Integers:
+        """Return how many of these groups each class has."""
+        distinct = np.unique(np.stack([self.labels, groups]), axis=1)[0]
+        return np.bincount(distinct, minlength=len(self.classes))
 
     def paths(self, rows: Integers) -> list[str]:
         return [self.samples[row].photo.path for row in rows]

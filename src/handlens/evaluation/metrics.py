@@ -4,19 +4,25 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from handlens.evaluation.curves import reliability, roc_auc
 from handlens.evaluation.interval import accuracy_interval
+from handlens.evaluation.validation import Answers
+from handlens.learning.judge import OK, UNFAMILIAR
 from handlens.model.score import ClassScore, Score
 from handlens.support.typed import Array, Integers
 
 
 def score_of(
-    classes: Sequence[str], labels: Integers, predicted: Integers, groups: Integers, method: str
+    classes: Sequence[str], labels: Integers, answers: Answers, groups: Integers, method: str
 ) -> Score:
-    """Score `predicted`, of shape (repeats, photos), against `labels`, of shape (photos,).
+    """Score the answers against `labels`, of shape (photos,).
 
     Averages over classes take those that have photos.
     """
     count, photos = len(classes), len(labels)
+    predicted, accepted = answers.predicted, answers.statuses == OK
+    areas = [roc_auc(answers.probabilities[:, :, k], labels == k) for k in range(count)]
+    known_areas = [area for area in areas if area is not None]
     cells = np.bincount((labels * count + predicted).ravel(), minlength=count * count)
     confusion: Array = cells.reshape(count, count)
     if len(predicted) > 1:
@@ -31,7 +37,9 @@ def score_of(
     shares = (predicted == labels).mean(axis=0)
     accuracy, by_chance = float(shares.mean()), float(true @ said) / photos**2
     figures = zip(
-        *(array.tolist() for array in (true, precision, recall, specificity, f1)), strict=True
+        *(array.tolist() for array in (true, precision, recall, specificity, f1)),
+        areas,
+        strict=True,
     )
     return Score(
         accuracy=accuracy,
@@ -43,6 +51,11 @@ def score_of(
         kappa=(accuracy - by_chance) / (1 - by_chance) if by_chance < 1 else 0.0,
         macro_precision=float(precision[true > 0].mean()),
         macro_f1=float(f1[true > 0].mean()),
+        roc_auc=float(np.mean(known_areas)) if known_areas else None,
+        calibration_error=reliability(answers.probabilities, labels).error,
+        ok_share=float(accepted.mean()),
+        ok_accuracy=float((predicted == labels)[accepted].mean()) if accepted.any() else None,
+        unfamiliar_share=float((answers.statuses == UNFAMILIAR).mean()),
         per_class={name: ClassScore(*own) for name, own in zip(classes, figures, strict=True)},
         confusion=confusion.tolist(),
         method=method,

@@ -1,35 +1,22 @@
 """Scoring a finished model on labelled photos."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
-from handlens.evaluation.labelled import Labelled, held_out_split, measure_dataset
+from handlens.evaluation.audit import audit_of
+from handlens.evaluation.labelled import held_out_split, measure_dataset
 from handlens.evaluation.metrics import score_of
+from handlens.evaluation.outcome import Outcome
+from handlens.evaluation.validation import Answers
 from handlens.extraction.workers import Reading
 from handlens.model.model import Model
-from handlens.model.score import Score
 from handlens.photos.dataset import read_dataset
 from handlens.photos.source import Skipped
 from handlens.splits.groups import with_named_groups
-from handlens.support.errors import HandlensError, quoted
-from handlens.support.typed import Floats, Integers, PathLike
-
-
-@dataclass(frozen=True, eq=False)
-class Evaluation:
-    """`seen` lists the photos that the model was trained on, their copies and their group mates.
-
-    They are left out of `score`, unless there are no others: then `independent` is false.
-    """
-
-    score: Score
-    seen: list[str]
-    independent: bool
-    skipped: list[Skipped]
-    data: Labelled = field(repr=False)
-    scored: Integers = field(repr=False)
-    probabilities: Floats = field(repr=False)
+from handlens.support.errors import HandlensError
+from handlens.support.typed import PathLike
+from handlens.support.words import quoted
 
 
 def evaluate(
@@ -40,7 +27,7 @@ def evaluate(
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
-) -> Evaluation:
+) -> Outcome:
     """Score `model` on `data`, or on its test split if it has one. See `train` for the options."""
     dataset = with_named_groups(read_dataset(data, model.classes), groups)
     held_out = held_out_split(dataset.samples)
@@ -64,8 +51,10 @@ def evaluate(
     scored = np.flatnonzero(~seen if independent else seen)
     source = f"the given {held_out} split" if held_out else "new photos"
     method = source if independent else "the training photos themselves, which overstates it"
-    probabilities = model.head.probabilities(table.values[scored])[None]
-    predicted = probabilities.argmax(axis=2)
-    score = score_of(model.classes, labelled.labels[scored], predicted, numbers[scored], method)
-    paths = labelled.paths(np.flatnonzero(seen))
-    return Evaluation(score, paths, independent, labelled.skipped, labelled, scored, probabilities)
+    answers = Answers.of(model.judge, table.values[scored])
+    score = score_of(model.classes, labelled.labels[scored], answers, numbers[scored], method)
+    beliefs = np.full((len(seen), len(model.classes)), np.nan)
+    beliefs[scored] = answers.probabilities[0]
+    audit = audit_of(labelled, beliefs, model.judge.novelty, for_training=False)
+    paths, folds = labelled.paths(np.flatnonzero(seen)), np.zeros((1, len(scored)), int)
+    return Outcome(score, paths, independent, model, audit, labelled, scored, folds, answers)

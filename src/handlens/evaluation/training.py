@@ -1,11 +1,13 @@
 """Training, which always measures its own score."""
 
 import logging
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from handlens.evaluation.audit import audit_of
 from handlens.evaluation.labelled import (
     Labelled,
     check_classes,
@@ -13,44 +15,27 @@ from handlens.evaluation.labelled import (
     held_out_split,
     measure_dataset,
 )
+from handlens.evaluation.learning_curve import learning_curve
 from handlens.evaluation.metrics import score_of
-from handlens.evaluation.validation import Plan, cross_validate
+from handlens.evaluation.outcome import Outcome
+from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
+from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_head
+from handlens.model.fitting import fit_model, fit_recipe
 from handlens.model.model import Model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
-from handlens.model.score import Score
 from handlens.photos.dataset import read_dataset
 from handlens.splits.groups import with_named_groups
-from handlens.splits.seen import Seen
-from handlens.support.errors import counted
-from handlens.support.typed import Floats, Integers, PathLike
-
-
-@dataclass(frozen=True, eq=False)
-class Training:
-    """A model with the evidence for its score.
-
-    The model learnt from the rows `fitted` of `data`. The rows `scored` got `probabilities`, of
-    shape (repeats, scored, classes), in `folds`. The rows `leaked` were given as test photos, but
-    share a group with training photos.
-    """
-
-    model: Model
-    score: Score
-    data: Labelled
-    fitted: Integers
-    scored: Integers
-    leaked: Integers
-    folds: Integers
-    probabilities: Floats
+from handlens.support.typed import PathLike
+from handlens.support.words import counted
 
 
 def train(
     data: PathLike,
     *,
     preset: str = "general",
+    method: str | None = None,
     pretrained: bool = True,
     groups: str | None = None,
     folds: int = 5,
@@ -66,6 +51,8 @@ def train(
     ----------
     data : path
         A folder of class folders, a zip of one, or a table with path and label columns.
+    method : str, optional
+        A method to use in place of the preset.
     pretrained : bool
         False uses the measured descriptors alone, and needs no download.
     groups : regular expression, optional
@@ -73,15 +60,15 @@ def train(
     folds, repeats, seed : int
         The cross-validation. They change the score, never the model.
     """
-    recipe = preset_recipe(preset, pretrained=pretrained)
+    recipe = preset_recipe(preset, pretrained=pretrained, method=method)
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress)
     return run_training(
-        read_for_training(data, recipe, groups, reading), recipe, plan, reading
+        read_for_training(data, recipe.steps, groups, reading), recipe, plan, reading
     ).model
 
 
 def read_for_training(
-    data: PathLike, recipe: Recipe, groups: str | None, reading: Reading
+    data: PathLike, steps: Sequence[Step], groups: str | None, reading: Reading
 ) -> Labelled:
     """Measure DATA, refusing it as early as possible if it cannot be trained on."""
     dataset = with_named_groups(read_dataset(data), groups)
@@ -89,43 +76,48 @@ def read_for_training(
     check_classes(
         dataset.classes, [sample for sample in dataset.samples if sample.split != held_out]
     )
-    labelled = measure_dataset(dataset, recipe.steps, reading)
+    labelled = measure_dataset(dataset, steps, reading)
     readable = [sample for sample in labelled.samples if sample.split != held_out]
     check_classes(dataset.classes, readable, labelled.table.skipped)
     return labelled
 
 
-def run_training(data: Labelled, recipe: Recipe, plan: Plan, reading: Reading) -> Training:
+def design_for(data: Labelled, plan: Plan) -> Design:
+    """Honour a given test split, or else deal folds."""
     held_out = held_out_split(data.samples)
     for_test = np.array([sample.split == held_out for sample in data.samples])
-    table, labels, groups = data.table, data.labels, data.grouping.groups
-    fitted = np.flatnonzero(~for_test)
-    check_groups(data, fitted)
-    related = np.isin(groups, groups[fitted])
-    scored, leaked = np.flatnonzero(~related), np.flatnonzero(for_test & related)
-    if len(leaked):
+    check_groups(data, np.flatnonzero(~for_test))
+    design = Design.of(plan, data.labels, data.grouping.groups, for_test, held_out)
+    if len(design.leaked):
         logging.getLogger("handlens").warning(
             "Left out of the score: %s in the %s split with a copy, or the same group, among the "
             "training photos, such as %s.",
-            counted(len(leaked), "photo"),
+            counted(len(design.leaked), "photo"),
             held_out,
-            data.paths(leaked)[0],
+            data.paths(design.leaked)[0],
         )
-    fit = partial(fit_head, recipe, table.columns)
-    rows = table.values[fitted] if held_out else table.values, labels[fitted], groups[fitted]
-    head = fit(*rows)
-    if len(scored):
-        method = f"the given {held_out} split"
-        folds = np.zeros((1, len(scored)), int)
-        probabilities = head.probabilities(table.values[scored])[None]
-    else:
-        scored, folds = fitted, plan.deal(*rows[1:])
-        method = plan.describe(folds)
-        probabilities = cross_validate(fit, *rows, folds, progress=reading.progress)
-    score = score_of(
-        data.classes, labels[scored], probabilities.argmax(axis=2), groups[scored], method
+    return design
+
+
+def run_training(
+    data: Labelled, recipe: Recipe, plan: Plan, reading: Reading, *, with_curve: bool = False
+) -> Outcome:
+    design, table, groups = design_for(data, plan), data.table, data.grouping.groups
+    model, left_out = fit_model(
+        recipe, data.classes, table, data.labels, data.grouping, design.fitted
     )
-    digests = [table.digests[row] for row in fitted]
-    seen = Seen.of(digests, table.sketches[fitted], data.grouping.copies[fitted])
-    model = Model(data.classes, score, recipe, head, seen, data.skipped)
-    return Training(model, score, data, fitted, scored, leaked, folds, probabilities)
+    problem = partial(fit_recipe, recipe, table.columns), table.values, data.labels, groups, design
+    if design.given:
+        answers = Answers.of(model.judge, table.values[design.scored])
+    else:
+        answers = held_out_answers(*problem, progress=reading.progress)
+    scored = design.scored
+    score = score_of(data.classes, data.labels[scored], answers, groups[scored], design.method)
+    curve = learning_curve(*problem, answers) if with_curve else []
+    model = replace(model, score=score, curve=curve, skipped=data.skipped)
+    beliefs = np.full((len(groups), len(data.classes)), np.nan)
+    beliefs[design.fitted], beliefs[scored] = left_out, answers.probabilities.mean(axis=0)
+    audit = audit_of(data, beliefs, model.judge.novelty)
+    return Outcome(
+        score, data.paths(design.leaked), True, model, audit, data, scored, design.folds, answers
+    )

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Self, TypeAlias
 
 import numpy as np
 
-from handlens.learning.linear import LinearHead
+from handlens.learning.judge import UNSURE, Judge
+from handlens.model.fitting import Fitted
 from handlens.splits.folds import assign_folds
 from handlens.support.errors import UsageError
 from handlens.support.progress import tracked
-from handlens.support.typed import Floats, Integers
+from handlens.support.typed import Floats, Integers, Mask
 
-Fit: TypeAlias = Callable[[Floats, Integers, Integers], LinearHead]
+Fit: TypeAlias = Callable[[Floats, Integers, Integers], Fitted]
 
 
 @dataclass(frozen=True)
@@ -28,34 +29,82 @@ class Plan:
             if getattr(self, name) < least:
                 raise UsageError(f"{name} must be at least {least}, not {getattr(self, name)}")
 
-    def deal(self, labels: Integers, groups: Integers) -> Integers:
-        """Return each photo's fold, of shape (repeats, photos)."""
-        seeds = range(self.seed, self.seed + self.repeats)
-        return np.stack([assign_folds(labels, groups, self.folds, seed) for seed in seeds])
 
-    def describe(self, folds: Integers) -> str:
-        repeated = f", repeated {self.repeats} times" if self.repeats > 1 else ""
-        return f"{folds.max() + 1}-fold cross-validation{repeated}, seed {self.seed}"
+@dataclass(frozen=True, eq=False)
+class Design:
+    """Which rows of a data set are learnt from, and which are scored in which fold.
+
+    `folds` has shape (repeats, scored). With `given`, the scored rows are a test split and stand
+    apart from the `fitted` ones; otherwise they are the same rows. The rows `leaked` were given
+    for testing, but share a group with fitted ones.
+    """
+
+    fitted: Integers
+    scored: Integers
+    leaked: Integers
+    folds: Integers
+    given: bool
+    method: str
+
+    @classmethod
+    def of(
+        cls, plan: Plan, labels: Integers, groups: Integers, for_test: Mask, split: str | None
+    ) -> Self:
+        fitted = np.flatnonzero(~for_test)
+        related = np.isin(groups, groups[fitted])
+        scored, leaked = np.flatnonzero(~related), np.flatnonzero(for_test & related)
+        if len(scored):
+            folds = np.zeros((1, len(scored)), int)
+            return cls(fitted, scored, leaked, folds, True, f"the given {split} split")
+        seeds = range(plan.seed, plan.seed + plan.repeats)
+        folds = np.stack(
+            [assign_folds(labels[fitted], groups[fitted], plan.folds, seed) for seed in seeds]
+        )
+        repeated = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
+        method = f"{folds.max() + 1}-fold cross-validation{repeated}, seed {plan.seed}"
+        return cls(fitted, fitted, leaked, folds, False, method)
 
 
-def cross_validate(
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """`probabilities` has shape (repeats, photos, classes); `statuses`, (repeats, photos)."""
+
+    probabilities: Floats
+    statuses: Integers
+
+    @classmethod
+    def of(cls, judge: Judge, values: Floats) -> Self:
+        probabilities, statuses = judge.decide(values)
+        return cls(probabilities[None], statuses[None])
+
+    @property
+    def predicted(self) -> Integers:
+        return np.asarray(self.probabilities.argmax(axis=2))
+
+
+def held_out_answers(
     fit: Fit,
     values: Floats,
     labels: Integers,
     groups: Integers,
-    folds: Integers,
+    design: Design,
     *,
     progress: bool = False,
-) -> Floats:
-    """Return out-of-fold probabilities, of shape (repeats, photos, classes)."""
-    probabilities = np.zeros((*folds.shape, labels.max() + 1))
+    thin: Callable[[Integers], Integers] | None = None,
+) -> Answers:
+    """Answer for each scored row from a fit without its fold. `thin` picks among training rows."""
+    folds = design.folds
+    answers = Answers(np.zeros((*folds.shape, labels.max() + 1)), np.full(folds.shape, UNSURE))
     rounds = [(repeat, fold) for repeat, dealt in enumerate(folds) for fold in np.unique(dealt)]
     for repeat, fold in tracked(rounds, "Scoring", len(rounds), show=progress):
         test = folds[repeat] == fold
+        rows = design.fitted if design.given else design.fitted[~test]
+        rows = rows if thin is None else thin(rows)
         # When groups span classes, a fold can hold all of a class. It is then never predicted.
-        known, renumbered = np.unique(labels[~test], return_inverse=True)
+        known, renumbered = np.unique(labels[rows], return_inverse=True)
         shares: Floats = np.ones((1, 1))
         if len(known) > 1:
-            shares = fit(values[~test], renumbered, groups[~test]).probabilities(values[test])
-        probabilities[repeat][np.ix_(test, known)] = shares
-    return probabilities
+            judge = fit(values[rows], renumbered, groups[rows]).judge
+            shares, answers.statuses[repeat, test] = judge.decide(values[design.scored[test]])
+        answers.probabilities[repeat][np.ix_(test, known)] = shares
+    return answers

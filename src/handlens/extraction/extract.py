@@ -17,6 +17,7 @@ from handlens.extraction.sketch import SKETCH, SKETCH_VIEW, sketch_of
 from handlens.extraction.steps import Columns, Step, columns_of, measure
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
+from handlens.photos.facts import facts_of
 from handlens.photos.source import Photo, Skipped
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Array, Floats, Integers
@@ -121,7 +122,7 @@ def _compute(
         with decoded(content, view) as picture:
             parts.update(zip(own, measure(picture, list(own.values())), strict=True))
             if with_sketch and view == SKETCH_VIEW:
-                sketch = sketch_of(picture)
+                sketch = sketch_of(picture, facts_of(content))
     return [parts[index] for index in range(len(steps))], sketch
 
 

@@ -40,6 +40,14 @@ class Columns:
     names: list[str]
     steps: list[int]
 
+    def of_steps(self, wanted: Sequence[int]) -> tuple[list[int], "Columns"]:
+        """Return the positions of these steps' columns, and those columns numbered afresh."""
+        places = [
+            place for step in wanted for place, owner in enumerate(self.steps) if owner == step
+        ]
+        owners = [wanted.index(self.steps[place]) for place in places]
+        return places, Columns([self.names[place] for place in places], owners)
+
 
 def measure(picture: Pixels, steps: Sequence[Step]) -> list[Floats]:
     """Return each step's values for an RGB picture that already has the size of their view."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from handlens.learning.calibration import softmax
-from handlens.support.typed import Floats, Mask
+from handlens.support.typed import Floats, Integers, Mask
 
 #: Standard scores are cut here, so that no single odd measurement can decide.
 _LIMIT = 4
@@ -28,11 +28,11 @@ class Scaler:
         spread = np.sqrt(np.einsum("rc,rc->c", evened, evened) / len(values))
         return cls(rooted, centre, 1 / np.where(spread > 1e-9, spread, np.inf))
 
-    def apply(self, values: Floats) -> Floats:
+    def apply(self, values: Floats, limit: float = _LIMIT) -> Floats:
         scaled = _evened(values, self.rooted)
         scaled -= self.centre
         scaled *= self.inverse_spread
-        return np.clip(scaled, -_LIMIT, _LIMIT, out=scaled)
+        return np.clip(scaled, -limit, limit, out=scaled)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,12 @@ class LinearHead:
         # Row by row: a matrix product's last digits would depend on the batch.
         weighted = np.einsum("rf,fc->rc", self.scaler.apply(values), self.coefficients)
         return np.asarray(weighted + self.intercepts)
+
+    def parts(self, values: Floats, first: Integers, second: Integers) -> Floats:
+        """Return each feature's part of each row's margin of class `first` over `second`."""
+        return self.scaler.apply(values) * (
+            self.coefficients.T[first] - self.coefficients.T[second]
+        )
 
     def probabilities(self, values: Floats) -> Floats:
         """Return an array of shape (rows, classes), for classes that are equally common."""

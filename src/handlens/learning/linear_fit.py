@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from handlens.learning.calibration import Calibration, calibrate
+from handlens.learning.calibration import Calibration, calibrate, softmax
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.ridge import fit_dual, fit_ridge
 from handlens.support.typed import Floats, Integers, Mask
@@ -44,7 +44,8 @@ class _Problem:
         if not usable.any():
             return Calibration(1.0, np.zeros(len(self.sizes)), 0.0)
         scores = (left_out / self.row_scales)[usable]
-        evidence = len(np.unique(self.groups[usable]))
+        # Photos of one group are worth more than one photo, and less than their number.
+        evidence = round(np.sqrt(len(np.unique(self.groups[usable])) * usable.sum()))
         return calibrate(scores, self.labels[usable], self.sizes, evidence)
 
 
@@ -56,8 +57,8 @@ def fit_linear(
     families: Integers,
     weights: Sequence[float],
     rooted: Mask,
-) -> LinearHead:
-    """Fit a head, making every choice from these rows alone.
+) -> tuple[LinearHead, Floats]:
+    """Return a head, and each row's probabilities from a fit without its group.
 
     Parameters
     ----------
@@ -88,10 +89,13 @@ def fit_linear(
     solution, left_out = fit_ridge(design, problem.targets, groups, penalty)
     calibration = problem.calibration(left_out)
     solution *= calibration.sharpness
-    return LinearHead(
+    head = LinearHead(
         scaler,
         np.ascontiguousarray(solution[:-1] * column_scales[:, None]),
         solution[-1] * _CONSTANT + calibration.offsets,
+    )
+    return head, softmax(
+        left_out / problem.row_scales * calibration.sharpness + calibration.offsets
     )
 
 

@@ -10,15 +10,13 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from handlens.extraction.extract import FeatureTable, extract
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_head
-from handlens.model.model import Model
+from handlens.model.fitting import fit_model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.photos.dataset import Sample
 from handlens.photos.find import Photos, as_photos
 from handlens.photos.source import Photo
 from handlens.splits.groups import group_photos
-from handlens.splits.seen import Seen
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Array, Floats
 
@@ -74,16 +72,17 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             for photo, label, group in zip(photos, targets, named, strict=True)
         ]
         grouping = group_photos(samples, table.digests, table.sketches)
-        head = fit_head(recipe, table.columns, table.values, labels, grouping.groups)
-        seen = Seen.of(table.digests, table.sketches, grouping.copies)
+        names, rows = [str(name) for name in classes], np.arange(len(labels))
+        self.model_, _ = fit_model(recipe, names, table, labels, grouping, rows)
         self.classes_ = classes
-        self.model_ = Model([str(name) for name in classes], None, recipe, head, seen)
         return self
 
     def predict_proba(self, X: Photos) -> Floats:
         """Return calibrated probabilities, of shape (pictures, classes)."""
         check_is_fitted(self)
-        return self.model_.head.probabilities(self._table(as_photos(X), self.model_.recipe).values)
+        return self.model_.judge.head.probabilities(
+            self._table(as_photos(X), self.model_.recipe).values
+        )
 
     def predict(self, X: Photos) -> Array:
         """Return the most likely class of each picture, of shape (pictures,)."""

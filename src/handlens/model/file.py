@@ -1,18 +1,23 @@
 """The model file; docs/model-file.md describes it."""
 
+import math
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import handlens
 from handlens.extraction.steps import columns_of
+from handlens.learning.judge import Judge
 from handlens.learning.linear import LinearHead, Scaler
+from handlens.learning.novelty import Novelty
 from handlens.model.archive import is_kind, read_arrays, read_manifest, write_archive
 from handlens.model.model import Model
 from handlens.model.recipe import recipe_from
-from handlens.model.score import ClassScore, Score
+from handlens.model.score import ClassScore, CurvePoint, Score
 from handlens.photos.outputs import check_output, output_file
 from handlens.splits.seen import Seen
 from handlens.support.errors import HandlensError, NewerFileError, WeightsError
@@ -29,6 +34,7 @@ def check_model_output(path: Path) -> None:
 
 
 def save(model: Model, path: Path) -> None:
+    judge = model.judge
     manifest = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -36,13 +42,25 @@ def save(model: Model, path: Path) -> None:
         "classes": model.classes,
         "recipe": asdict(model.recipe),
         "score": asdict(model.score) if model.score else None,
+        "learning_curve": [asdict(point) for point in model.curve],
+        "least_confidence": judge.least_confidence,
+        "reach": judge.novelty.reach,
+    }
+    holders = {
+        "head": judge.head,
+        "head/scaler": judge.head.scaler,
+        "novelty": judge.novelty,
+        "novelty/scaler": judge.novelty.scaler,
+        "seen": model.seen,
     }
     arrays = {
-        **{f"scaler/{name}": array for name, array in vars(model.head.scaler).items()},
-        "head/coefficients": model.head.coefficients,
-        "head/intercepts": model.head.intercepts,
-        **{f"seen/{name}": array for name, array in vars(model.seen).items()},
+        f"{folder}/{item.name}": array
+        for folder, holder in holders.items()
+        if is_dataclass(holder)
+        for item in fields(holder)
+        if isinstance(array := getattr(holder, item.name), np.ndarray)
     }
+    arrays["ranges"] = model.ranges
     check_model_output(path)
     with output_file(path) as stream:
         write_archive(stream, manifest, arrays)
@@ -77,31 +95,57 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
             raise ValueError(f"{name} has the wrong type or shape")
         return arrays[name]
 
+    def scaler(folder: str, width: int) -> Scaler:
+        kinds = {"rooted": "b1", "centre": "f8", "inverse_spread": "f8"}
+        return Scaler(
+            *(array(f"{folder}/scaler/{name}", kind, [width]) for name, kind in kinds.items())
+        )
+
     classes = list(manifest["classes"])
     if len({name for name in classes if isinstance(name, str)}) != max(len(classes), 2):
         raise ValueError("classes")
     recipe = recipe_from(manifest["recipe"])
     width, photos = len(columns_of(recipe.steps).names), len(arrays["seen/radii"])
-    scaler = Scaler(
-        array("scaler/rooted", "b1", [width]),
-        array("scaler/centre", "f8", [width]),
-        array("scaler/inverse_spread", "f8", [width]),
-    )
     head = LinearHead(
-        scaler,
+        scaler("head", width),
         array("head/coefficients", "f8", [width, len(classes)]),
         array("head/intercepts", "f8", [len(classes)]),
+    )
+    columns = array("novelty/columns", "i8", [len(arrays["novelty/columns"])])
+    references = array(
+        "novelty/references", "f2", [len(arrays["novelty/references"]), len(columns)]
+    )
+    if not (references.size and 0 <= columns.min() <= columns.max() < width):
+        raise ValueError("novelty")
+    reach, least_confidence = (_number(manifest[name]) for name in ("reach", "least_confidence"))
+    measured = "novelty/scaler/centre" in arrays
+    novelty = Novelty(
+        columns, scaler("novelty", len(columns)) if measured else None, references, reach
     )
     seen = Seen(
         array("seen/digests", "u1", [photos, 16]),
         array("seen/looks", "u1", [photos, 32]),
         array("seen/radii", "u1", [photos]),
     )
-    return Model(classes, _score(manifest["score"]), recipe, head, seen)
+    ranges = array("ranges", "f4", [len(classes), 3, head.scaler.rooted.sum()])
+    curve = [CurvePoint(**_with_interval(point)) for point in manifest["learning_curve"]]
+    judge = Judge(head, novelty, least_confidence)
+    return Model(classes, _score(manifest["score"]), recipe, judge, seen, ranges, curve)
 
 
 def _score(stored: Mapping[str, Any] | None) -> Score | None:
     if stored is None:
         return None
     per_class = {name: ClassScore(**own) for name, own in stored["per_class"].items()}
-    return Score(**{**stored, "interval": tuple(stored["interval"]), "per_class": per_class})
+    return Score(**{**_with_interval(stored), "per_class": per_class})
+
+
+def _with_interval(stored: Mapping[str, Any]) -> dict[str, Any]:
+    low, high = map(_number, stored["interval"])
+    return {**stored, "accuracy": _number(stored["accuracy"]), "interval": (low, high)}
+
+
+def _number(stored: Any) -> float:
+    if not math.isfinite(stored):
+        raise ValueError("not a finite number")
+    return float(stored)

@@ -3,27 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+
+import numpy as np
 
 from handlens.extraction.extract import measure_photos
 from handlens.extraction.workers import Reading
-from handlens.learning.linear import LinearHead
+from handlens.learning.judge import STATUSES, Judge
 from handlens.model.recipe import Recipe
-from handlens.model.score import Score
+from handlens.model.score import CurvePoint, Score
 from handlens.photos.find import Photos, gather
 from handlens.photos.source import Photo, Skipped
 from handlens.splits.seen import Seen
-from handlens.support.typed import PathLike
+from handlens.support.typed import Floats, PathLike
 
 
 @dataclass(frozen=True)
 class Prediction:
-    """The verdict on one photo. `label` is the best guess, and None only if it is unreadable."""
+    """The verdict on one photo. `label` is the best guess, and None only if it is unreadable.
+
+    `status` is "ok", "unsure", "unfamiliar" or "unreadable"; `reason` says why it is not "ok".
+    """
 
     path: str
     label: str | None
     confidence: float | None
-    status: Literal["ok", "unreadable"]
+    status: str
     reason: str | None = None
     probabilities: dict[str, float] = field(default_factory=dict)
 
@@ -33,14 +37,17 @@ class Model:
     """A classifier, from `handlens.train` or `handlens.load`.
 
     `score` is its accuracy on photos that it had not seen. `skipped` lists the photos that
-    training could not use; it is not saved, since a model file holds no paths.
+    training could not use; it is not saved, since a model file holds no paths. `ranges` has the
+    10th, 50th and 90th percentile of each measurement, as (classes, 3, measurements).
     """
 
     classes: list[str]
     score: Score | None = field(repr=False)
     recipe: Recipe = field(repr=False)
-    head: LinearHead = field(repr=False)
+    judge: Judge = field(repr=False)
     seen: Seen = field(repr=False)
+    ranges: Floats = field(repr=False)
+    curve: list[CurvePoint] = field(default_factory=list, repr=False)
     skipped: list[Skipped] = field(default_factory=list, repr=False)
 
     def predict(
@@ -62,11 +69,21 @@ class Model:
         ):
             if isinstance(row, Skipped):
                 yield Prediction(photo.path, None, None, "unreadable", row.reason)
-                continue
-            shares = self.head.probabilities(row.values[None])[0]
-            best = int(shares.argmax())
-            named = dict(zip(self.classes, shares.tolist(), strict=True))
-            yield Prediction(photo.path, self.classes[best], float(shares[best]), "ok", None, named)
+            else:
+                yield self.verdict(photo.path, row.values)
+
+    def verdict(self, path: str, values: Floats) -> Prediction:
+        (shares,), (status,) = self.judge.decide(values[None])
+        best, second = np.argsort(-shares, kind="stable")[:2]
+        reasons = (
+            None,
+            f"it could also be {self.classes[second]}",
+            "it is unlike the training photos",
+        )
+        named = dict(zip(self.classes, shares.tolist(), strict=True))
+        return Prediction(
+            path, self.classes[best], float(shares[best]), STATUSES[status], reasons[status], named
+        )
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file. Only another model is ever overwritten."""

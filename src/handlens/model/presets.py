@@ -1,6 +1,7 @@
-"""The recipes that `--preset` names."""
+"""The recipes that `--preset` and `--method` name."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from handlens.extraction.steps import Step
 from handlens.model.recipe import PRETRAINED_FAMILY, Recipe
@@ -54,7 +55,24 @@ _GENERAL = Recipe(
 PRESETS = {recipe.name: recipe for recipe in (_GENERAL,)}
 
 
-def preset_recipe(name: str, *, pretrained: bool = True) -> Recipe:
+#: What `--method` names: each preset, and the general one's two halves.
+METHODS = {
+    **PRESETS,
+    "descriptors": replace(_GENERAL.without(PRETRAINED_FAMILY), name="descriptors"),
+    "embedding": replace(
+        _GENERAL.without("colour", "texture", "shape", "layout"), name="embedding"
+    ),
+}
+
+
+def preset_recipe(name: str, *, pretrained: bool = True, method: str | None = None) -> Recipe:
+    """Return the preset's recipe, or the `method`'s if one is named."""
     if name not in PRESETS:
         raise UsageError(f"no preset '{name}': choose from {', '.join(PRESETS)}")
-    return PRESETS[name] if pretrained else PRESETS[name].without(PRETRAINED_FAMILY)
+    if method is not None and method not in METHODS:
+        raise UsageError(f"no method '{method}': choose from {', '.join(METHODS)}")
+    recipe = METHODS[method or name]
+    recipe = recipe if pretrained else recipe.without(PRETRAINED_FAMILY)
+    if not recipe.steps:
+        raise UsageError(f"the method '{method}' is nothing without the pretrained network")
+    return recipe

@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+import numpy as np
+
 from handlens.descriptors import DESCRIPTORS
-from handlens.extraction.steps import Step
+from handlens.extraction.steps import Columns, Step
 from handlens.photos.view import View
 from handlens.regions import REGIONS
 from handlens.support.errors import NewerFileError
+from handlens.support.typed import Integers
 
 PRETRAINED_FAMILY = "embedding"
 _MOST_STEPS = 256
@@ -31,9 +34,13 @@ class Recipe:
     def pretrained(self) -> bool:
         return PRETRAINED_FAMILY in self.families
 
-    def without(self, family: str) -> Self:
-        weights = {name: weight for name, weight in self.weights.items() if name != family}
-        steps = tuple(step for step in self.steps if step.family != family)
+    def family_of(self, columns: Columns) -> Integers:
+        """Return each column's index into `families`."""
+        return np.array([self.families.index(step.family) for step in self.steps])[columns.steps]
+
+    def without(self, *families: str) -> Self:
+        weights = {name: weight for name, weight in self.weights.items() if name not in families}
+        steps = tuple(step for step in self.steps if step.family not in families)
         return replace(self, steps=steps, weights=weights)
 
 

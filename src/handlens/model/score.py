@@ -12,6 +12,16 @@ class ClassScore:
     recall: float
     specificity: float
     f1: float
+    roc_auc: float | None
+
+
+@dataclass(frozen=True)
+class CurvePoint:
+    """The accuracy after training on this many photos."""
+
+    photos: int
+    accuracy: float
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -20,6 +30,7 @@ class Score:
 
     `interval` is the accuracy's 95% interval. `confusion` has true classes in rows and predicted
     ones in columns; over several repeats it is their mean. `method` says how it was measured.
+    `ok_accuracy` is the accuracy among the `ok_share` of answers that the model stood by.
     """
 
     accuracy: float
@@ -31,6 +42,11 @@ class Score:
     kappa: float
     macro_precision: float
     macro_f1: float
+    roc_auc: float | None
+    calibration_error: float
+    ok_share: float
+    ok_accuracy: float | None
+    unfamiliar_share: float
     per_class: dict[str, ClassScore]
     confusion: list[list[float]]
     method: str

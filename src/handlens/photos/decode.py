@@ -56,8 +56,9 @@ def _decode(photo: IO[bytes] | Image.Image, view: View, held: ExitStack) -> Pixe
     cost = image.width * image.height
     box = None
     # JPEG can decode at 1/2, 1/4 or 1/8. Below twice the working size, texture would shift.
-    may_reduce = view.fit == "square" and image is not photo
-    if may_reduce and (draft := image.draft(None, (2 * view.side, 2 * view.side))):
+    rows, columns = view.shape(image.height, image.width)
+    may_reduce = view.fit != "full" and image is not photo
+    if may_reduce and (draft := image.draft(None, (2 * columns, 2 * rows))):
         box = draft[1]
         if not image.info.get("progressive"):
             cost = image.width * image.height
@@ -67,8 +68,8 @@ def _decode(photo: IO[bytes] | Image.Image, view: View, held: ExitStack) -> Pixe
     image = to_eight_bits(image)
     if image.mode.endswith("A"):
         image = over_white(image)
-    if view.fit == "square":
-        image = image.resize((view.side, view.side), Image.Resampling.BICUBIC, box, reducing_gap=3)
+    if view.fit != "full":
+        image = image.resize((columns, rows), Image.Resampling.BICUBIC, box, reducing_gap=3)
     image = to_srgb(image, profile)
     return np.asarray(image if turn is None else image.transpose(turn))
 

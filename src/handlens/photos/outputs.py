@@ -1,7 +1,7 @@
 """Writing a result without ever harming a photo or an input."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
@@ -9,6 +9,7 @@ from typing import BinaryIO
 from handlens.photos.formats import is_photo_file
 from handlens.support.errors import HandlensError
 from handlens.support.files import atomic_write
+from handlens.support.spreadsheet import write_csv
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
@@ -34,3 +35,9 @@ def output_file(path: Path) -> AbstractContextManager[BinaryIO]:
     """Open a result file for an atomic write."""
     check_output(path)
     return atomic_write(path)
+
+
+def write_table(path: Path, rows: Iterable[Sequence[object]]) -> None:
+    """Write a result as CSV."""
+    with output_file(path) as stream:
+        write_csv(stream, rows)

@@ -18,7 +18,7 @@ from handlens.photos.decode import decoded
 from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
 from handlens.photos.view import View
 from handlens.support.errors import UnreadablePhotoError
-from handlens.support.typed import Array
+from handlens.support.typed import Array, Pixels
 
 
 @dataclass(frozen=True)
@@ -108,3 +108,9 @@ def _check_size(size: int) -> None:
         raise UnreadablePhotoError(
             f"larger than the limit of {MAX_FILE_BYTES >> 30} GB a file: save a smaller copy"
         )
+
+
+def picture_of(photo: Photo, view: View) -> Pixels:
+    """Return one photo as RGB pixels at the size of `view`."""
+    with photo.opened() as (content, _), decoded(content, view) as pixels:
+        return pixels

@@ -10,8 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from handlens.photos.find import normalised
-from handlens.support.errors import HandlensError, quoted
+from handlens.support.errors import HandlensError
 from handlens.support.spreadsheet import from_text_cell
+from handlens.support.words import quoted
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 MAX_TABLE_BYTES = 100 * 2**20

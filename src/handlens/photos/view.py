@@ -6,11 +6,17 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class View:
-    """`full` keeps the photo's pixels; `square` stretches the whole frame to `side` x `side`."""
+    """`full` keeps the photo's pixels; `square` stretches the whole frame to `side` x `side`.
 
-    fit: Literal["full", "square"] = "full"
+    `within` shrinks it, in proportion, until it fits that square.
+    """
+
+    fit: Literal["full", "square", "within"] = "full"
     side: int = 0
 
     def shape(self, rows: int, columns: int) -> tuple[int, int]:
         """Return the (rows, columns) that a picture of this size is resized to."""
-        return (rows, columns) if self.fit == "full" else (self.side, self.side)
+        if self.fit == "square":
+            return self.side, self.side
+        scale = min(1, self.side / max(rows, columns)) if self.fit == "within" else 1
+        return max(1, round(rows * scale)), max(1, round(columns * scale))

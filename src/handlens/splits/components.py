@@ -36,3 +36,9 @@ class Components:
         """Number the sets 0, 1, 2, ... in the order of their first items."""
         roots = [self.root(item) for item in range(len(self._parents))]
         return np.unique(roots, return_inverse=True)[1]
+
+
+def members(numbers: Integers) -> list[Integers]:
+    """Return the rows that have each number, in the numbers' order."""
+    sizes = np.unique(numbers, return_counts=True)[1]
+    return np.split(np.argsort(numbers, kind="stable"), np.cumsum(sizes)[:-1])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from handlens.splits.components import members
 from handlens.support.typed import Integers
 
 
@@ -10,14 +11,14 @@ def assign_folds(labels: Integers, groups: Integers, folds: int, seed: int) -> I
     random = np.random.default_rng(seed)
     groups = np.unique(groups, return_inverse=True)[1]
     sizes = np.bincount(groups)
-    members = np.split(labels[np.argsort(groups, kind="stable")], np.cumsum(sizes)[:-1])
+    rows_of = members(groups)
     share = 1 / np.maximum(np.bincount(labels), 1)
     filled = np.zeros((len(share), min(folds, len(sizes))))
     totals = np.zeros(filled.shape[1])
     fold_of_group = np.empty(len(sizes), int)
     # Large groups go first, for balance, but loosely, so that seeds give different folds.
     for group in np.argsort(-sizes * random.uniform(0.5, 1.5, len(sizes))):
-        own = members[group]
+        own = labels[rows_of[group]]
         crowding = np.round(share[own] @ filled[own], 12)
         fold = fold_of_group[group] = np.lexsort((totals, crowding))[0]
         np.add.at(filled[:, fold], own, share[own])

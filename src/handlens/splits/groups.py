@@ -10,8 +10,9 @@ import numpy as np
 from handlens.photos.dataset import Dataset, Sample
 from handlens.splits.components import Components
 from handlens.splits.copies import TOLERANCE, copy_groups
-from handlens.support.errors import UsageError, counted
+from handlens.support.errors import UsageError
 from handlens.support.typed import Array, Integers
+from handlens.support.words import counted
 
 #: A class made of one picture in this many different files is a fixed scene, not copies.
 _FIXED_SCENE_FILES = 10
@@ -25,8 +26,13 @@ class Grouping:
     groups: Integers
 
 
+def group_text(name: str, pattern: str) -> str:
+    """Return what `pattern` is searched in: the file name, or the path if it has a slash."""
+    return name if "/" in pattern else name.rpartition("/")[2]
+
+
 def with_named_groups(dataset: Dataset, pattern: str | None) -> Dataset:
-    """Give each sample the match of `pattern` in its file name (or path, if it has a slash)."""
+    """Give each sample the match of `pattern` as its group."""
     if pattern is None:
         return dataset
     try:
@@ -35,10 +41,7 @@ def with_named_groups(dataset: Dataset, pattern: str | None) -> Dataset:
         raise UsageError(f"--groups '{pattern}' is not a regular expression: {error}") from None
     if any(sample.group for sample in dataset.samples):
         raise UsageError("the table already has a group column: leave out --groups, or that column")
-    texts = [
-        sample.name if "/" in pattern else sample.name.rpartition("/")[2]
-        for sample in dataset.samples
-    ]
+    texts = [group_text(sample.name, pattern) for sample in dataset.samples]
     names = [match[0] if (match := regex.search(text)) else "" for text in texts]
     if not any(names):
         raise UsageError(f"--groups '{pattern}' matches no photo's name, such as '{texts[0]}'")

@@ -27,16 +27,5 @@ def missing_extra(purpose: str, extra: str) -> str:
     return f"{purpose} needs the '{extra}' extra: in the handlens folder, run {command}"
 
 
-def counted(number: int, noun: str) -> str:
-    """Return "1 photo" or "1,200 photos"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def quoted(names: list[str], most: int = 5) -> str:
-    """Return the first few names in quotes, and how many more there are."""
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(f"'{name}'" for name in names[:most]) + more
-
-
 def none_readable(path: str, reason: str) -> HandlensError:
     return HandlensError(f"none of the photos can be read; the first is {path}: {reason}")

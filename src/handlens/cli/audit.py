@@ -1,0 +1,60 @@
+"""handlens audit"""
+
+import os
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import handlens
+from handlens.cli import options
+from handlens.cli.text import print_json, say
+from handlens.support.errors import UsageError
+from handlens.support.words import counted
+
+
+def audit(
+    data: options.Data,
+    groups: options.Groups = None,
+    csv: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write a label table with the suggested groups, to train on."),
+    ] = None,
+    no_pretrained: options.NoPretrained = False,
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    weights: options.Weights = None,
+) -> None:
+    """Look for copies, shortcuts, wrong labels and poor photos."""
+    from handlens.cli.findings import audit_document, print_findings
+    from handlens.cli.scores import warn_skipped
+    from handlens.photos.find import is_zip
+    from handlens.photos.outputs import check_output, write_table
+
+    if csv is not None:
+        if is_zip(data):
+            raise UsageError("a table cannot point into a zip: unzip it to use --csv")
+        check_output(csv, [data])
+    result = handlens.audit(
+        data, pretrained=not no_pretrained, groups=groups, jobs=jobs, cache=not no_cache
+    )
+    samples, skipped = result.data.samples, result.data.skipped
+    warn_skipped(skipped)
+    if csv is not None:
+        rows = [
+            [os.path.abspath(sample.photo.path), sample.label, group + 1, sample.split]
+            for sample, group in zip(samples, result.suggested_groups, strict=True)
+        ]
+        write_table(csv, [["path", "label", "group", "split"], *rows])
+    if as_json:
+        own = {
+            "n": len(samples),
+            "classes": result.data.classes,
+            "skipped": [*map(asdict, skipped)],
+        }
+        print_json(audit_document(result) | own)
+    else:
+        say(f"Read {counted(len(samples), 'photo')}.")
+        print_findings(result)

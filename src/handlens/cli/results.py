@@ -1,0 +1,61 @@
+"""The outputs that `train`, `evaluate` and `compare` share."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from handlens.cli.findings import audit_document, print_findings
+from handlens.cli.scores import print_score, score_document
+from handlens.cli.text import print_json, say
+from handlens.evaluation.outcome import Outcome, answer_rows
+from handlens.extraction.workers import Reading
+from handlens.photos.outputs import check_output, write_table
+from handlens.support.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Outputs:
+    report: Path | None = None
+    csv: Path | None = None
+    figures: Path | None = None
+
+    def check(self, inputs: Sequence[Path], others: Iterable[Path] = ()) -> None:
+        """Refuse before the long work what could not be written after it."""
+        files = [path for path in (self.report, self.csv) if path is not None]
+        named = [path.resolve() for path in (*files, *others, self.figures) if path is not None]
+        if len(set(named)) < len(named):
+            raise UsageError("two outputs have the same name")
+        for path in files + ([self.figures / "figure.svg"] if self.figures else []):
+            check_output(path, inputs)
+
+    def write(self, outcome: Outcome, data: Path, reading: Reading) -> None:
+        if self.csv is not None:
+            answers = {outcome.model.recipe.name: outcome.answers}
+            write_table(self.csv, answer_rows(outcome.data, outcome.scored, outcome.folds, answers))
+        if self.figures is not None:
+            from handlens.report.figures import outcome_figures, write_figures
+
+            write_figures(self.figures, outcome_figures(outcome))
+        if self.report is not None:
+            from handlens.report.score_page import write_report
+
+            write_report(self.report, outcome, data.resolve().name, reading)
+        self.announce()
+
+    def announce(self) -> None:
+        for path in filter(None, (self.csv, self.figures, self.report)):
+            logging.getLogger("handlens").info("Wrote %s.", path)
+
+
+def show_outcome(outcome: Outcome, as_json: bool, **more: Any) -> None:
+    if as_json:
+        own = {"seen": outcome.seen, "independent": outcome.independent, **more}
+        print_json(
+            score_document(outcome.score, outcome.skipped) | audit_document(outcome.audit) | own
+        )
+        return
+    print_score(outcome.score)
+    say()
+    print_findings(outcome.audit, most=2)

@@ -1,0 +1,70 @@
+"""The audit: reasons not to believe a score, each with what to do about it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from handlens.evaluation.audit.checks import duplicates, imbalance, quality, suspect_labels
+from handlens.evaluation.audit.finding import Finding
+from handlens.evaluation.audit.reshoots import reshoots
+from handlens.evaluation.audit.shortcuts import shortcuts
+from handlens.evaluation.labelled import Labelled, measure_dataset
+from handlens.extraction.workers import Reading
+from handlens.learning.novelty import Novelty
+from handlens.model.fitting import fit_novelty, fit_recipe
+from handlens.model.presets import preset_recipe
+from handlens.photos.dataset import read_dataset
+from handlens.splits.groups import with_named_groups
+from handlens.support.typed import Floats, Integers, PathLike
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """`suggestions` point to photos that may show one specimen. They change no fold.
+
+    `suggested_groups` numbers the photos of `data` as if they were all accepted.
+    """
+
+    findings: list[Finding]
+    suggestions: list[Finding]
+    suggested_groups: Integers = field(repr=False)
+    data: Labelled = field(repr=False)
+
+
+def audit(
+    data: PathLike,
+    *,
+    pretrained: bool = True,
+    groups: str | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: bool = True,
+) -> Audit:
+    """Check labelled photos, even if they cannot be trained on yet. See `train` for the options."""
+    recipe = preset_recipe("general", pretrained=pretrained)
+    dataset = with_named_groups(read_dataset(data), groups)
+    labelled = measure_dataset(dataset, recipe.steps, Reading(jobs, cache, progress))
+    table, numbers = labelled.table, labelled.grouping.groups
+    beliefs = np.full((len(numbers), len(labelled.classes)), np.nan)
+    present, labels = np.unique(labelled.labels, return_inverse=True)
+    if len(present) > 1:
+        fitted = fit_recipe(recipe, table.columns, table.values, labels, numbers)
+        beliefs[:] = 0
+        beliefs[:, present], novelty = fitted.left_out, fitted.judge.novelty
+    else:
+        novelty = fit_novelty(recipe, table.columns, table.values, numbers)
+    return audit_of(labelled, beliefs, novelty)
+
+
+def audit_of(
+    data: Labelled, beliefs: Floats, novelty: Novelty, *, for_training: bool = True
+) -> Audit:
+    """`beliefs` has each photo's probabilities from a model that had not seen it, or NaN."""
+    findings = [
+        *shortcuts(data),
+        *duplicates(data),
+        *suspect_labels(data, beliefs),
+        *quality(data),
+        *(imbalance(data) if for_training else []),
+    ]
+    return Audit(findings, *reshoots(data, novelty), data)

@@ -1,0 +1,125 @@
+"""The audit's plainer checks: copies, labels, picture quality and class sizes."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from handlens.evaluation.audit.finding import Finding
+from handlens.evaluation.labelled import Labelled
+from handlens.splits.components import members
+from handlens.support.typed import Floats
+from handlens.support.words import counted, quoted
+
+KEEP_HARD_PHOTOS = "deleting hard photos inflates the score without improving the model"
+_DARK_LEVEL = 40
+_TINY_SIDE = 96
+_LEAST_SHARPNESS = 0.115
+_FEW = 10
+_UNEVEN = 3
+
+
+def duplicates(data: Labelled) -> Iterator[Finding]:
+    findings = []
+    for rows in members(data.grouping.copies):
+        if len(rows) < 2:
+            continue
+        samples = [data.samples[row] for row in rows]
+        labels, splits = (
+            sorted({getattr(own, name) for own in samples}) for name in ("label", "split")
+        )
+        exact = len({data.table.digests[row] for row in rows}) == 1
+        fact = f"{quoted([own.name for own in samples], 3)} are " + (
+            "identical files." if exact else "one picture, resized, saved again, flipped or turned."
+        )
+        if len(labels) > 1:
+            rank, title = 0, "The same photo has different labels"
+            advice = "Only one label can be right: keep the photo in that class alone."
+        elif len(splits) > 1:
+            rank, title = 1, "The same photo is in different splits"
+            advice = (
+                "A test photo that was trained on is left out of the score: keep it in one split."
+            )
+        else:
+            rank, title = 2, "Copies"
+            advice = (
+                "Copies stay in one fold, so the score is fair, but they teach nothing: keep one."
+            )
+        details = {"exact": exact, "classes": labels, "splits": [name for name in splits if name]}
+        findings.append(
+            (rank, Finding("duplicate", title, fact, advice, data.paths(rows), details))
+        )
+    yield from (finding for _, finding in sorted(findings, key=lambda pair: pair[0]))
+
+
+def suspect_labels(data: Labelled, beliefs: Floats) -> Iterator[Finding]:
+    own, best = beliefs[np.arange(len(beliefs)), data.labels], beliefs.max(axis=1)
+    # A class of one or two groups is barely known once a photo's own group is left out.
+    learnt = data.group_counts(data.grouping.groups)[data.labels] > 2
+    suspects = np.flatnonzero(learnt & (best >= 0.7) & (own <= 0.15))
+    for row in suspects[np.argsort(own[suspects])]:
+        sample, other = data.samples[row], data.classes[beliefs[row].argmax()]
+        yield Finding(
+            "suspect-label",
+            "Labels to check",
+            f"'{sample.name}' is labelled '{sample.label}' but looks like '{other}'.",
+            "Correct the label if it is wrong. If it is right, keep the photo: "
+            f"{KEEP_HARD_PHOTOS}.",
+            [sample.photo.path],
+            {"label": sample.label, "predicted": other, "confidence": float(best[row])},
+        )
+
+
+def quality(data: Labelled) -> Iterator[Finding]:
+    sketches = data.table.sketches
+    sharpness, sides = sketches["sharpness"], sketches["long_side"]
+    tiny = (sides < _TINY_SIDE) | (sides < min(np.median(sides) / 4, 224))
+    dark = (sketches["grey"] >= _DARK_LEVEL).mean(axis=(1, 2)) < 0.005
+    usual = np.empty(len(sides))
+    for rows in members(data.labels):
+        usual[rows] = np.median(sharpness[rows])
+    blurred = (sharpness < np.maximum(_LEAST_SHARPNESS, 0.45 * usual)) & ~tiny & ~dark
+    for flagged, title, words, fix in (
+        (blurred, "Blurred photos", "blurred or blank", "Take them again in focus"),
+        (dark, "Dark photos", "nearly black", "Take them again in more light"),
+        (tiny, "Tiny photos", "very small", "Use the full-size originals"),
+    ):
+        if len(rows := np.flatnonzero(flagged)):
+            yield Finding(
+                "quality",
+                title,
+                f"{counted(len(rows), 'photo')} {'is' if len(rows) == 1 else 'are'} {words}: "
+                f"{quoted([data.samples[row].name for row in rows], 2)}.",
+                f"{fix} if you can. If future photos will be like these, keep them: "
+                f"{KEEP_HARD_PHOTOS}.",
+                data.paths(rows),
+            )
+
+
+def imbalance(data: Labelled) -> Iterator[Finding]:
+    """Copies count once."""
+    sizes = data.group_counts(data.grouping.copies)
+    details: dict[str, object] = {"photos": dict(zip(data.classes, sizes.tolist(), strict=True))}
+    small = [name for name, size in zip(data.classes, sizes, strict=True) if size < _FEW]
+    rare = [
+        name
+        for name, size in zip(data.classes, sizes, strict=True)
+        if size * _UNEVEN <= sizes.max()
+    ]
+    if len(data.classes) < 2:
+        fact, advice = "There is only one class.", "Add photos of at least one more."
+        yield Finding("imbalance", "One class", fact, advice, [], details)
+    if rare:
+        yield Finding(
+            "imbalance",
+            "Uneven classes",
+            f"'{data.classes[sizes.argmax()]}' has {sizes.max():,} different photos, at least "
+            f"{_UNEVEN} times as many as {quoted(rare)}.",
+            "Training weighs all classes alike, but accuracy favours the large ones: read the "
+            "balanced accuracy, and add photos to the small classes.",
+            [],
+            details,
+        )
+    elif small:
+        fact = f"There are fewer than {_FEW} different photos of {quoted(small)}."
+        advice = "Add more, of different specimens: aim for 20 or more in each class."
+        yield Finding("imbalance", "Small classes", fact, advice, [], details)

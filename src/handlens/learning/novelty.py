@@ -1,0 +1,61 @@
+"""Whether a photo is like any that the model was trained on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from handlens.learning.linear import Scaler
+from handlens.learning.neighbours import nearest
+from handlens.support.typed import Array, Floats, Integers, Mask
+
+_QUANTILE = 0.975
+#: Other subjects lie several times as far away, so a margin costs little and spares small sets,
+#: whose quantile is uncertain.
+_MARGIN = 1.2
+_MOST_REFERENCES = 4000
+_LIMIT = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Novelty:
+    """A photo is unfamiliar beyond `reach`, a squared distance from the nearest of `references`.
+
+    Points are the `columns` of a feature row: scaled by `scaler` if they are measurements, or else
+    brought to length 1, so that distance is cosine distance.
+    """
+
+    columns: Integers
+    scaler: Scaler | None
+    references: Array
+    reach: float
+
+    @classmethod
+    def fit(cls, values: Floats, groups: Integers, columns: Integers, *, measured: bool) -> Self:
+        """Take the reach from how far each photo lies from the photos of all other groups."""
+        kept = np.random.default_rng(0).permutation(len(values))[:_MOST_REFERENCES]
+        values, groups = values[kept], groups[kept]
+        scaler = Scaler.fit(values[:, columns], np.ones(len(columns), bool)) if measured else None
+        unfitted = cls(columns, scaler, np.empty(0), 0)
+        points = unfitted.points(values)
+        distances = nearest(points, points, groups)[1]
+        if np.isinf(distances).all():  # one group: only single photos can be left out
+            distances = nearest(points, points, kept)[1]
+        reach = _MARGIN * float(np.quantile(distances, _QUANTILE, method="higher"))
+        return replace(unfitted, references=points.astype(np.float16), reach=reach)
+
+    def points(self, values: Floats) -> Floats:
+        chosen = values[:, self.columns]
+        if self.scaler is not None:
+            return self.scaler.apply(chosen, _LIMIT).astype(np.float32)
+        return np.asarray(
+            chosen / np.maximum(np.linalg.norm(chosen, axis=1, keepdims=True), 1e-9), "f4"
+        )
+
+    def unfamiliar(self, values: Floats) -> Mask:
+        return nearest(self.points(values), self._wide_references)[1] > self.reach
+
+    @cached_property
+    def _wide_references(self) -> Floats:
+        return self.references.astype(np.float32)

@@ -1,0 +1,37 @@
+"""What a photo's file says about it, apart from the picture."""
+
+import contextlib
+import math
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import IO
+
+from PIL import ExifTags, Image
+
+from handlens.photos.formats import open_image
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`taken` is the camera's clock in seconds since 1970, or NaN. Sides are in stored pixels."""
+
+    long_side: int
+    short_side: int
+    format: str
+    camera: str
+    taken: float
+
+
+def facts_of(photo: IO[bytes] | Image.Image) -> Facts:
+    """Read the header of a photo that is known to decode."""
+    image = photo if isinstance(photo, Image.Image) else open_image(photo)
+    camera, taken = "", math.nan
+    # Metadata is often damaged, in more ways than Pillow has errors for. It is then absent.
+    with contextlib.suppress(Exception):
+        exif = Image.Image.getexif(image)  # PNG's own method would decode the whole picture
+        tags = (ExifTags.Base.Make, ExifTags.Base.Model)
+        camera = " ".join(str(exif.get(tag, "")).strip("\0 ") for tag in tags).strip()
+        clock = exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
+        taken = datetime.strptime(clock[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC).timestamp()
+    kind = "JPEG" if image.format == "MPO" else image.format or ""
+    return Facts(max(image.size), min(image.size), kind, camera, taken)

@@ -1,0 +1,1 @@
+"""Pages and figures. Each is one file that loads nothing from anywhere."""

@@ -1,0 +1,80 @@
+"""The sentences of a report that depend on its figures."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+import handlens
+from handlens.evaluation.outcome import Outcome
+from handlens.model.score import CurvePoint
+from handlens.support.words import counted, percent
+
+_DESCRIPTORS = {
+    "colour_moments": "colour moments",
+    "colour_histogram": "colour histograms",
+    "glcm_statistics": "grey-level co-occurrence statistics",
+    "lbp_histogram": "local binary patterns",
+    "haar_statistics": "Haar wavelet statistics",
+    "gabor_statistics": "Gabor filter statistics",
+    "region_shape": "region shape",
+    "contour_shape": "contour shape",
+    "hu_moments": "Hu moments",
+    "hog_blocks": "histograms of oriented gradients",
+    "dinov2_embedding": "a frozen DINOv2-small embedding",
+}
+
+
+def more_photos(curve: Sequence[CurvePoint]) -> str:
+    """Answer "would more photos help?" from the last step of the learning curve."""
+    if not curve:
+        return "Train with --report to measure this; the model then keeps the curve."
+    if len(curve) < 2:
+        return "Yes. There are too few photos even to draw a learning curve."
+    before, now = curve[-2:]
+    change = (
+        f"Going from {before.photos:,} to {now.photos:,} training photos took the accuracy from "
+        f"{percent(before.accuracy)} to {percent(now.accuracy)}."
+    )
+    gain = now.accuracy - before.accuracy
+    if now.accuracy >= 0.99:
+        return f"Hardly: there is little left to gain. {change}"
+    if gain >= 0.01:
+        return f"Probably yes. {change} Each further doubling usually gains somewhat less."
+    return (
+        f"Probably not much. {change} Check the labels, and whether the photos show the difference."
+    )
+
+
+def method_paragraph(outcome: Outcome) -> str:
+    score, recipe = outcome.score, outcome.model.recipe
+    parts = list(dict.fromkeys(_DESCRIPTORS[step.descriptor] for step in recipe.steps))
+    listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
+    side = recipe.steps[0].view.side
+    named = any(sample.group for sample in outcome.data.samples)
+    kept = "Duplicate and near-duplicate images" + (
+        " and images of the same group" if named else ""
+    )
+    if np.ptp(outcome.folds):
+        design = (
+            f"Performance was estimated by stratified {score.method}, with all fitting and tuning "
+            f"repeated inside each fold. {kept} were kept in the same fold."
+        )
+    else:
+        design = f"Performance was measured on {score.method}."
+        if outcome.independent and outcome.seen:
+            design += (
+                f" We excluded {counted(len(outcome.seen), 'image')} related to training images."
+            )
+    area = "" if score.roc_auc is None else f", macro ROC-AUC {score.roc_auc:.3f}"
+    return (
+        f"Images were classified into {len(score.classes)} classes with handlens "
+        f"{handlens.__version__} (recipe '{recipe.name}'). Each whole image was resized to {side} "
+        f"x {side} pixels and described by {listed}. Standardised features entered a "
+        "class-balanced ridge classifier, whose penalty, feature-family weights and probability "
+        f"calibration were chosen by leaving out one group of training images at a time. {design} "
+        f"On {counted(score.n, 'image')} in {counted(score.groups, 'independent group')}, "
+        f"accuracy was {percent(score.accuracy)} (95% interval {percent(score.interval[0])} to "
+        f"{percent(score.interval[1])}; Wilson's method with a design effect for groups), "
+        f"balanced accuracy {percent(score.balanced_accuracy)}, Cohen's kappa "
+        f"{score.kappa:.3f}{area}."
+    )
