@@ -75,7 +75,7 @@ def abstention(pretrained):
 
 
 def falls(model, photo, random):
-    """Cover the hottest sixteenth of the frame, and eight random ones, in the photo's median colour."""
+    """Cover the frame's hottest sixteenth, and eight random ones, in its median colour."""
     explanation, picture = (
         handlens.explain(model, photo.path),
         picture_of(photo, View("square", 224)),

@@ -58,6 +58,7 @@ def test_labels_stay_text_in_folders_and_spreadsheets(cli, model, seeds, tmp_pat
         "--csv",
         tmp_path / "o.csv",
     )
+    shutil.rmtree(tmp_path / "to/_unsure", ignore_errors=True)
     assert sorted(os.listdir(tmp_path)) == ["m.lens", "o.csv", "to"]
     assert {"_._up", "=1+1"} < set(os.listdir(tmp_path / "to"))
     assert len({name.lower() for name in os.listdir(tmp_path / "to")}) == 3
@@ -79,3 +80,15 @@ def test_a_file_name_that_is_not_utf8(cli, model_file, tmp_path):
         "predict", model_file, path, "--csv", tmp_path / "o.csv", "--sort-into", tmp_path / "to"
     )
     assert (result.status, r"caf\udce9" in result.out) == (0, True)
+
+
+def test_photos_that_need_a_look_are_sorted_apart(cli, model, new_seeds, tmp_path):
+    replace(model, judge=replace(model.judge, least_confidence=1)).save(tmp_path / "m.lens")
+    photos = new_seeds / "ridged/ridged-01.jpg", write(tmp_path / "other.png")
+    rows = cli(
+        "predict", tmp_path / "m.lens", *photos, "--sort-into", tmp_path / "to", "--json"
+    ).json
+    assert [row["status"] for row in rows] == ["unsure", "unfamiliar"]
+    assert all(row["label"] and row["reason"] for row in rows)
+    expected = {tmp_path / "to/_unsure/ridged/ridged-01.jpg", tmp_path / "to/_unfamiliar/other.png"}
+    assert set(contents(tmp_path / "to")) == expected

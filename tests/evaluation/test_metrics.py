@@ -5,14 +5,17 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from handlens.evaluation.interval import accuracy_interval
+from handlens.evaluation.interval import accuracy_interval, difference_interval
 from handlens.evaluation.metrics import score_of
+from handlens.evaluation.validation import Answers
 from tests.helpers import SEEDS
 
 
 def score(labels, predicted):
     classes = [str(number) for number in range(max(labels.max(), predicted.max()) + 1)]
-    return score_of(classes, labels, np.atleast_2d(predicted), np.arange(len(labels)), "")
+    predicted = np.atleast_2d(predicted)
+    answers = Answers(np.eye(len(classes))[predicted], np.zeros_like(predicted))
+    return score_of(classes, labels, answers, np.arange(len(labels)), "")
 
 
 def test_the_orthodontic_papers_matrix(shared):
@@ -67,3 +70,33 @@ def test_the_interval_covers_the_truth_with_dependent_groups(accuracy, likeness,
         low, high = accuracy_interval(1.0 * (random.random(len(groups)) < chances[groups]), groups)
         covered += low <= accuracy <= high
     assert covered / 400 > 0.92
+
+
+@given(SEEDS)
+def test_roc_auc_agrees_with_scikit_learn_ties_included(seed):
+    labels = np.arange(30) % 3
+    shares = np.random.default_rng(seed).integers(1, 4, (30, 3))
+    shares = shares / shares.sum(axis=1, keepdims=True)
+    found = score_of("abc", labels, Answers(shares[None], np.zeros((1, 30))), np.arange(30), "")
+    assert found.roc_auc == pytest.approx(metrics.roc_auc_score(labels, shares, multi_class="ovr"))
+
+
+def test_calibration_error_and_the_ok_share_by_eye():
+    shares = np.array([[[0.95, 0.05], [0.95, 0.05], [0.35, 0.65], [0.35, 0.65]]])
+    found = score_of(
+        "ab", np.array([0, 0, 0, 1]), Answers(shares, np.array([[0, 2, 0, 1]])), np.arange(4), ""
+    )
+    assert found.calibration_error == pytest.approx((0.05 + 0.15) / 2)
+    assert (found.ok_share, found.ok_accuracy, found.unfamiliar_share) == (0.5, 0.5, 0.25)
+
+
+@pytest.mark.parametrize(("better", "worse"), [(0.02, 0.02), (0.1, 0.02), (0.2, 0.2)])
+@pytest.mark.parametrize("copies", [1, 4])
+def test_the_paired_interval_covers_the_true_difference(better, worse, copies):
+    random, groups, covered = np.random.default_rng(0), np.repeat(np.arange(60), copies), 0
+    for _ in range(400):
+        differences = random.choice([1.0, -1, 0], 60, p=[better, worse, 1 - better - worse])
+        low, high = difference_interval(differences[groups], groups)
+        covered += low <= better - worse <= high
+    assert covered / 400 > 0.92
+    assert high - low < 0.4

@@ -8,9 +8,9 @@ from PIL import Image
 import handlens
 from benchmarks.harness import GROUPS
 from handlens.evaluation.training import read_for_training
-from handlens.evaluation.validation import Plan, cross_validate
+from handlens.evaluation.validation import Design, Plan, held_out_answers
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_head
+from handlens.model.fitting import fit_recipe
 from handlens.model.presets import preset_recipe
 from handlens.photos.drawn import draw_set
 from tests.helpers import encoded, write
@@ -20,10 +20,12 @@ train = partial(handlens.train, pretrained=False)
 
 
 def out_of_fold(data, groups, labels=None):
-    folds = Plan().deal(data.labels, groups)
-    fit = partial(fit_head, RECIPE, data.table.columns)
+    design = Design.of(Plan(), data.labels, groups, np.zeros(len(groups), bool), None)
+    fit = partial(fit_recipe, RECIPE, data.table.columns)
     labels = data.labels if labels is None else labels
-    return cross_validate(fit, data.table.values, labels, groups, folds)[0], folds[0]
+    return held_out_answers(fit, data.table.values, labels, groups, design).probabilities[
+        0
+    ], design.folds[0]
 
 
 def test_copied_photos_with_shuffled_labels_score_chance(tmp_path):
@@ -42,13 +44,13 @@ def test_copied_photos_with_shuffled_labels_score_chance(tmp_path):
     score = train(tmp_path / "data").score
     assert (score.n, score.groups) == (240, 60)
     assert score.interval[0] < 1 / 3 < score.interval[1] < 0.6
-    data = read_for_training(tmp_path / "data", RECIPE, None, Reading())
+    data = read_for_training(tmp_path / "data", RECIPE.steps, None, Reading())
     ungrouped, _ = out_of_fold(data, np.arange(240))
     assert (ungrouped.argmax(axis=1) == data.labels).mean() > 0.9
 
 
 def test_a_folds_own_labels_and_photos_have_no_say_in_its_predictions(seeds):
-    data = read_for_training(seeds, RECIPE, None, Reading())
+    data = read_for_training(seeds, RECIPE.steps, None, Reading())
     before, folds = out_of_fold(data, data.grouping.groups)
     kept, *spoilt = np.flatnonzero(folds == 0)
     data.table.values[spoilt] *= 50
@@ -58,7 +60,7 @@ def test_a_folds_own_labels_and_photos_have_no_say_in_its_predictions(seeds):
 
 
 def test_a_class_missing_from_a_training_fold_counts_as_wrong(seeds):
-    data = read_for_training(seeds, RECIPE, None, Reading())
+    data = read_for_training(seeds, RECIPE.steps, None, Reading())
     shares, _ = out_of_fold(data, np.where(data.labels == 1, 99, np.arange(36)))
     assert not shares[data.labels == 1, 1].any()
     np.testing.assert_allclose(shares.sum(axis=1), 1)
@@ -68,7 +70,7 @@ def test_the_plan_changes_the_score_but_never_the_model(seeds, model):
     other = train(seeds, folds=3, repeats=2, seed=7)
     assert other.score.method == "3-fold cross-validation, repeated 2 times, seed 7"
     assert other.score.confusion != model.score.confusion
-    np.testing.assert_array_equal(other.head.coefficients, model.head.coefficients)
+    np.testing.assert_array_equal(other.judge.head.coefficients, model.judge.head.coefficients)
 
 
 def test_a_folder_a_zip_and_a_table_give_one_model(own_seeds, model, tmp_path):
@@ -77,7 +79,7 @@ def test_a_folder_a_zip_and_a_table_give_one_model(own_seeds, model, tmp_path):
     for data in (table, shutil.make_archive(tmp_path / "z", "zip", tmp_path, "seeds")):
         other = train(data)
         assert other.score == model.score
-        np.testing.assert_array_equal(other.head.coefficients, model.head.coefficients)
+        np.testing.assert_array_equal(other.judge.head.coefficients, model.judge.head.coefficients)
 
 
 def test_given_splits_are_honoured_and_leaks_left_out(seeds, new_seeds, model, tmp_path, caplog):
@@ -90,7 +92,7 @@ def test_given_splits_are_honoured_and_leaks_left_out(seeds, new_seeds, model, t
     split = train(tmp_path)
     assert (split.score.n, split.score.method) == (18, "the given test split")
     assert "leak.png" in caplog.text
-    np.testing.assert_array_equal(split.head.coefficients, model.head.coefficients)
+    np.testing.assert_array_equal(split.judge.head.coefficients, model.judge.head.coefficients)
     assert handlens.evaluate(split, tmp_path).score == split.score
 
 

@@ -30,7 +30,7 @@ def test_only_new_content_is_decoded_again(own_seeds, decodes):
     second = extract(gather(own_seeds), STEPS, Reading(), sketches=True)
     assert len(decodes) == 37
     np.testing.assert_array_equal(first.values[:-1], second.values[:-1])
-    np.testing.assert_array_equal(first.sketches[:-1], second.sketches[:-1])
+    assert first.sketches[:-1].tobytes() == second.sketches[:-1].tobytes()
     assert (first.values[-1] != second.values[-1]).any()
 
 

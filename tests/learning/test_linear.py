@@ -22,7 +22,7 @@ def fit(values, labels, groups=None, families=None):
     families = np.zeros(values.shape[1], int) if families is None else families
     groups = np.arange(len(labels)) if groups is None else groups
     options = {"weights": [1] * (families.max() + 1), "rooted": np.zeros(len(families), bool)}
-    return fit_linear(values, labels, groups, families=families, **options)
+    return fit_linear(values, labels, groups, families=families, **options)[0]
 
 
 @given(SEEDS, st.sampled_from([3, 24, 60]), st.sampled_from([0.01, 1.0]))

@@ -54,6 +54,8 @@ def test_the_file_holds_no_paths(model_file, seeds):
         (lambda own, _: own.update(classes=["a", "a", "b"]), "damaged"),
         (with_array(np.array([print] * 3)), "damaged"),
         (with_array(np.full(3, np.nan)), "damaged"),
+        (lambda own, _: own.update(reach="far"), "damaged"),
+        (lambda own, _: own["recipe"]["steps"][0].update(family=["colour"]), "damaged"),
         (with_array(np.zeros(4)), "damaged"),
     ],
 )
@@ -72,7 +74,7 @@ def test_random_damage_is_refused_or_harmless(model, model_file, seed):
     except handlens.HandlensError:
         return
     assert loaded.score == model.score
-    np.testing.assert_array_equal(loaded.head.coefficients, model.head.coefficients)
+    np.testing.assert_array_equal(loaded.judge.head.coefficients, model.judge.head.coefficients)
 
 
 @pytest.mark.parametrize("name", ["photo.png", "photo", "labels.csv"])

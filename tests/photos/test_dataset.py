@@ -67,13 +67,18 @@ def test_splits(tmp_path):
     assert [item.reason for item in dataset.skipped] == ["not under train, val or test"]
 
 
-def test_a_train_folder_beside_other_folders_is_a_split(tmp_path):
-    make(tmp_path, "train/a/1.jpg", "train/b/2.jpg", "test/3.jpg")
+@pytest.mark.parametrize("other", ["test", "unlabelled"])
+def test_a_train_folder_beside_loose_photos_is_a_split(tmp_path, other):
+    make(tmp_path, "train/a/1.jpg", "train/b/2.jpg", f"{other}/3.jpg")
     assert read_dataset(tmp_path).classes == ["a", "b"]
 
 
-def test_a_class_may_be_called_train(tmp_path):
-    assert read_dataset(make(tmp_path, "train/x/1.jpg", "bus/2.jpg")).classes == ["bus", "train"]
+@pytest.mark.parametrize("inner", ["", "x/"])
+def test_a_class_may_be_called_train(tmp_path, inner):
+    assert read_dataset(make(tmp_path, f"train/{inner}1.jpg", f"bus/{inner}2.jpg")).classes == [
+        "bus",
+        "train",
+    ]
 
 
 def test_a_known_class_with_subfolders_is_no_wrapper(tmp_path):

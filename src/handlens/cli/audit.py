@@ -29,7 +29,6 @@ def audit(
 ) -> None:
     """Look for copies, shortcuts, wrong labels and poor photos."""
     from handlens.cli.findings import audit_document, print_findings
-    from handlens.cli.scores import warn_skipped
     from handlens.photos.find import is_zip
     from handlens.photos.outputs import check_output, write_table
 
@@ -41,7 +40,6 @@ def audit(
         data, pretrained=not no_pretrained, groups=groups, jobs=jobs, cache=not no_cache
     )
     samples, skipped = result.data.samples, result.data.skipped
-    warn_skipped(skipped)
     if csv is not None:
         rows = [
             [os.path.abspath(sample.photo.path), sample.label, group + 1, sample.split]

@@ -36,7 +36,6 @@ def compare(
 ) -> None:
     """Compare methods, or feature families, on identical folds."""
     from handlens.cli.results import Outputs
-    from handlens.cli.scores import warn_skipped
     from handlens.evaluation.outcome import answer_rows
     from handlens.photos.outputs import write_table
     from handlens.report.figures import comparison_figure, write_figures
@@ -54,7 +53,6 @@ def compare(
         jobs=jobs,
         cache=not no_cache,
     )
-    warn_skipped(result.data.skipped)
     if csv is not None:
         write_table(
             csv, answer_rows(result.data, result.design.scored, result.design.folds, result.answers)

@@ -21,7 +21,6 @@ def evaluate(
 ) -> None:
     """Score a model on labelled photos that it was not trained on."""
     from handlens.cli.results import Outputs, show_outcome
-    from handlens.cli.scores import warn_skipped
     from handlens.extraction.workers import Reading
 
     outputs = Outputs(report, csv, figures)
@@ -29,7 +28,6 @@ def evaluate(
     result = handlens.evaluate(
         handlens.load(model), data, groups=groups, jobs=jobs, cache=not no_cache
     )
-    warn_skipped(result.skipped)
     log = logging.getLogger("handlens")
     if not result.independent:
         log.warning("The model was trained on all these photos: score it on new ones instead.")

@@ -27,13 +27,11 @@ def features(
     weights: options.Weights = None,
 ) -> None:
     """Write each photo's measurements as a table."""
-    from handlens.cli.scores import warn_skipped
     from handlens.extraction.export import check_table_output
 
     check_table_output(output, [data])
     table = handlens.features(data, ",".join(sets), jobs=jobs, cache=not no_cache)
     table.save(output)
-    warn_skipped(table.skipped)
     if as_json:
         skipped = [asdict(item) for item in table.skipped]
         print_json(

@@ -31,12 +31,11 @@ def predict(
     weights: options.Weights = None,
 ) -> None:
     """Name the class of each photo."""
-    from handlens.cli.scores import warn_skipped
     from handlens.extraction.workers import Reading
     from handlens.model import sorting
     from handlens.photos.find import gather
     from handlens.photos.outputs import check_output
-    from handlens.photos.source import Skipped
+    from handlens.photos.source import Skipped, warn_skipped
 
     reading = Reading(jobs, not no_cache)
     if csv is not None:

@@ -1,6 +1,5 @@
-"""Showing a score, and the photos that were skipped."""
+"""Showing a score."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -11,14 +10,6 @@ from handlens.photos.source import Skipped
 from handlens.support.words import counted, percent
 
 _WIDEST_MATRIX = 20
-
-
-def warn_skipped(skipped: Sequence[Skipped]) -> None:
-    log = logging.getLogger("handlens")
-    for item in skipped:
-        log.warning("Skipped %s: %s", item.path, item.reason)
-    if skipped:
-        log.warning("%s skipped.", counted(len(skipped), "photo"))
 
 
 def score_document(score: Score, skipped: Sequence[Skipped]) -> dict[str, Any]:

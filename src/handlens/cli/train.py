@@ -29,7 +29,6 @@ def train(
 ) -> None:
     """Train a classifier on labelled photos, and score it."""
     from handlens.cli.results import Outputs, show_outcome
-    from handlens.cli.scores import warn_skipped
     from handlens.evaluation.training import read_for_training, run_training
     from handlens.evaluation.validation import Plan
     from handlens.extraction.workers import Reading
@@ -42,7 +41,6 @@ def train(
     check_model_output(output)
     outputs.check([data], [output])
     labelled = read_for_training(data, recipe.steps, groups, reading)
-    warn_skipped(labelled.skipped)
     outcome = run_training(labelled, recipe, plan, reading, with_curve=bool(report or figures))
     outcome.model.save(output)
     outputs.write(outcome, data, reading)

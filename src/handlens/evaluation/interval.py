@@ -37,12 +37,12 @@ def accuracy_interval(right: Floats, groups: Integers) -> tuple[float, float]:
 def difference_interval(differences: Floats, groups: Integers) -> tuple[float, float]:
     """Return a 95% interval for the mean of each photo's difference between two methods.
 
-    Half a photo is added for each side (Agresti and Min), so that two methods which agree on a
+    Half a group is added for each side (Agresti and Min), so that two methods which agree on a
     small set are not declared equal.
     """
     groups = np.unique(groups, return_inverse=True)[1]
     sizes, sums = np.bincount(groups), np.bincount(groups, differences)
     count, mean = max(len(sizes), 2), float(differences.mean())
-    scatter = ((sums - mean * sizes) ** 2).sum() * count / (count - 1) + 1
+    scatter = ((sums - mean * sizes) ** 2).sum() * count / (count - 1) + sizes.mean() ** 2
     half = float(stdtrit(count - 1, 0.975) * np.sqrt(scatter) / len(differences))
     return max(mean - half, -1.0), min(mean + half, 1.0)

@@ -10,7 +10,7 @@ from handlens.extraction.extract import FeatureTable, extract
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
 from handlens.photos.dataset import Dataset, Sample
-from handlens.photos.source import Skipped
+from handlens.photos.source import Skipped, warn_skipped
 from handlens.splits.groups import Grouping, group_photos
 from handlens.support.errors import HandlensError, none_readable
 from handlens.support.typed import Integers
@@ -41,6 +41,7 @@ def measure_dataset(dataset: Dataset, steps: Sequence[Step], reading: Reading) -
     table = extract([sample.photo for sample in dataset.samples], steps, reading, sketches=True)
     if not len(table.kept):
         raise none_readable(table.skipped[0].path, table.skipped[0].reason)
+    warn_skipped(dataset.skipped + table.skipped)
     samples = [dataset.samples[index] for index in table.kept]
     number = {name: index for index, name in enumerate(dataset.classes)}
     labels = np.array([number[sample.label] for sample in samples])

@@ -36,27 +36,28 @@ def heat_map(
             patches = (
                 dinov2_by_patch(picture, **step.options) - head.scaler.centre[own]
             ) @ weights[own]
-            maps.append(cv2.resize(patches, (HEAT_SIDE, HEAT_SIDE)) * _WINDOW**2)
-    heat = np.mean(maps, axis=0)
-    # What every area has in common, such as the effect of any smudge, says nothing about place.
-    return np.asarray(heat - np.median(heat))
+            maps.append(
+                cv2.resize(patches - np.median(patches), (HEAT_SIDE, HEAT_SIDE)) * _WINDOW**2
+            )
+    return np.asarray(np.mean(maps, axis=0))
 
 
 def _by_covering(model: Model, picture: Pixels, best: int, second: int, jobs: int | None) -> Floats:
     """Cover one window after another; each spot gets the mean fall of the windows on it."""
     starts = np.linspace(0, 1 - _WINDOW, _POSITIONS)
     corners = [(top, left) for top in starts for left in starts]
-    pictures = [picture, *(_covered(picture, _window(*corner, len(picture))) for corner in corners)]
+    pictures = [_covered(picture, _window(*corner, len(picture))) for corner in corners]
     sources = [PhotoArray("", own) for own in pictures]
     scores = model.judge.head.scores(
         extract(sources, model.recipe.steps, Reading(jobs, False, False)).values
     )
     margins = scores[:, best] - scores[:, second]
     falls, counts = np.zeros((2, HEAT_SIDE, HEAT_SIDE))
-    for corner, fall in zip(corners, margins[0] - margins[1:], strict=True):
+    # The usual fall is the effect of any smudge, and says nothing about place.
+    for corner, fall in zip(corners, np.median(margins) - margins, strict=True):
         falls[_window(*corner, HEAT_SIDE)] += fall
         counts[_window(*corner, HEAT_SIDE)] += 1
-    return np.asarray(falls / counts)
+    return np.asarray(falls / np.maximum(counts, np.median(counts)))
 
 
 def _window(top: float, left: float, side: int) -> tuple[slice, slice]:

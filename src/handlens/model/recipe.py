@@ -62,4 +62,7 @@ def recipe_from(stored: Mapping[str, Any]) -> Recipe:
             raise NewerFileError(f"the view {step.view.fit!r}")
         if step.view.fit != "full" and step.view.side not in range(1, _LONGEST_SIDE + 1):
             raise ValueError("size of a view")
-    return Recipe(**{**stored, "steps": steps})
+    recipe = Recipe(**{**stored, "steps": steps})
+    if set(recipe.families) != set(recipe.weights):
+        raise ValueError("families")
+    return recipe

@@ -98,7 +98,8 @@ def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool)
     if top and not is_zip(root):
         logging.getLogger("handlens").info("Taking the classes from %s.", root.joinpath(*top))
     splits = {name: _SPLITS[name.lower()] for name in names if name.lower() in _SPLITS}
-    if not any(children((*top, name)) for name in splits) or len(splits) < min(2, len(names)):
+    nested = {name for name in names if children((*top, name))}
+    if not nested & set(splits) or (len(splits) == 1 and nested - set(splits)):
         splits = {}  # a class may well be called "train"
     depth = len(top) + bool(splits)
     samples, skipped = [], []

@@ -2,9 +2,10 @@
 
 import hashlib
 import io
+import logging
 import stat
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -19,6 +20,7 @@ from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
 from handlens.photos.view import View
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Array, Pixels
+from handlens.support.words import counted
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,14 @@ class Skipped:
 
     path: str
     reason: str
+
+
+def warn_skipped(skipped: Sequence[Skipped]) -> None:
+    log = logging.getLogger("handlens")
+    for item in skipped:
+        log.warning("Skipped %s: %s", item.path, item.reason)
+    if skipped:
+        log.warning("%s skipped.", counted(len(skipped), "photo"))
 
 
 @dataclass(frozen=True)

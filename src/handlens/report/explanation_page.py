@@ -14,7 +14,7 @@ from handlens.support.typed import Floats, Pixels
 
 _FOR, _AGAINST = (230, 80, 0), (0, 114, 178)
 #: A fall in log odds below this is never drawn at full strength, lest noise look like evidence.
-_FAINTEST = 0.5
+_FAINTEST = 0.3
 
 
 def write_explanation(path: Path, explanation: Explanation) -> None:
@@ -37,8 +37,8 @@ def write_explanation(path: Path, explanation: Explanation) -> None:
 
 def _heated(picture: Pixels, heat: Floats) -> Pixels:
     """Tint a grey copy, so that the photo's own colours cannot pass for heat."""
-    smooth = cv2.GaussianBlur(heat, (0, 0), 1.5)
-    smooth = smooth / max(np.abs(smooth).max(), _FAINTEST)
+    blurred = np.asarray(cv2.GaussianBlur(heat, (0, 0), 1.5), float)
+    smooth = blurred / max(np.abs(blurred).max(), _FAINTEST)
     strength = cv2.resize(smooth, picture.shape[1::-1], interpolation=cv2.INTER_LINEAR)[:, :, None]
     grey = 40 + 0.8 * cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[:, :, None]
     cover = 0.7 * np.abs(strength) ** 1.3

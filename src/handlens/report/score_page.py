@@ -39,7 +39,7 @@ class _Cell:
 
 
 def write_report(path: Path, outcome: Outcome, title: str, reading: Reading) -> None:
-    """Write one HTML file, which shows small copies of some photos and their names within the data."""
+    """Write one HTML file. It shows small copies of some photos, and their names in the data."""
     data, score, answers = outcome.data, outcome.score, outcome.answers
     predicted, confidence = answers.predicted, answers.probabilities.max(axis=2)
     found: dict[tuple[int, int], dict[int, float]] = {}

@@ -1,0 +1,74 @@
+import cv2
+import numpy as np
+import pytest
+
+import handlens
+from handlens.descriptors.embedding import dinov2_by_patch
+from handlens.extraction.extract import extract
+from handlens.extraction.steps import columns_of
+from handlens.extraction.workers import Reading
+from handlens.model.wording import in_words
+from handlens.photos.find import gather
+from tests.helpers import scene, write
+
+
+def marked(seed, colour, place=None):
+    random = np.random.default_rng(seed)
+    picture = np.clip(random.normal(170, 6, (224, 224, 3)), 0, 255).astype(np.uint8)
+    row, column = place or random.integers(30, 194, 2).tolist()
+    return cv2.circle(picture, (column, row), 14, colour, -1)
+
+
+def test_the_parts_sum_to_the_heads_score(model, new_seeds):
+    path = new_seeds / "speckled/speckled-01.jpg"
+    explanation, (row,) = handlens.explain(model, path), model.predict(path)
+    odds = np.log(row.confidence / row.probabilities[explanation.runner_up])
+    assert explanation.prediction == row
+    assert row.probabilities[explanation.runner_up] == sorted(row.probabilities.values())[-2]
+    for parts in (explanation.parts, explanation.families):
+        assert explanation.baseline + sum(parts.values()) == pytest.approx(odds, abs=1e-9)
+
+
+def test_measurements_stand_against_the_training_ranges(model, seeds, new_seeds):
+    explanation = handlens.explain(model, new_seeds / "ridged/ridged-01.jpg")
+    names = columns_of(model.recipe.steps).names
+    table = extract(gather(seeds / "ridged"), model.recipe.steps, Reading())
+    assert len({own.description for own in explanation.measurements}) == 6
+    for own in explanation.measurements:
+        assert own.part == explanation.parts[own.name] > 0
+        assert own.usual == pytest.approx(
+            np.quantile(table.values[:, names.index(own.name)], [0.1, 0.5, 0.9])
+        )
+
+
+@pytest.mark.parametrize("pretrained", [False, True])
+def test_the_heat_lies_on_the_mark_that_decides(pretrained, request):
+    if pretrained:
+        request.getfixturevalue("weights")
+    colours = [(190, 40, 40), (40, 60, 190)]
+    pictures = [marked(seed, colours[seed % 2]) for seed in range(24)]
+    model = (
+        handlens.ImageClassifier(pretrained=pretrained).fit(pictures, ["red", "blue"] * 12).model_
+    )
+    explanation = handlens.explain(model, marked(99, colours[0], (50, 160)))
+    hottest = np.array(np.unravel_index(explanation.heat.argmax(), explanation.heat.shape))
+    assert explanation.prediction.label == "red"
+    assert np.abs(hottest * 224 / len(explanation.heat) - (50, 160)).max() < 25
+
+
+def test_the_embedding_is_the_mean_of_its_patches(weights):
+    picture = scene(0, 224, 224)
+    expected = handlens.descriptors.dinov2_embedding(picture)
+    np.testing.assert_allclose(dinov2_by_patch(picture).mean(axis=(0, 1)), expected, atol=1e-4)
+
+
+def test_every_measurement_has_plain_words(model):
+    for name in columns_of(model.recipe.steps).names:
+        assert in_words(name).endswith((" the whole photo", " the object")), name
+    assert in_words("foreground_rgb_red_mean") == "Average red in the object"
+
+
+def test_an_unreadable_photo_is_one_line(cli, model_file, tmp_path):
+    result = cli("explain", model_file, write(tmp_path / "a.jpg", b""), "-o", tmp_path / "a.html")
+    assert (result.status, (tmp_path / "a.html").exists()) == (1, False)
+    assert result.error.endswith("a.jpg: the file is empty")

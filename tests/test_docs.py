@@ -1,0 +1,48 @@
+import re
+import shlex
+import shutil
+
+import pytest
+
+from tests.helpers import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.fixture
+def examples_folder(seeds, new_seeds, tmp_path, monkeypatch):
+    shutil.copytree(seeds, tmp_path / "photos")
+    shutil.copytree(new_seeds, tmp_path / "new-photos")
+    shutil.copy(new_seeds / "plain/plain-01.jpg", tmp_path / "new-photos/one.jpg")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "code", [code for page in PAGES for code in blocks(page, "python")], ids=lambda _: "example"
+)
+def test_python_examples_run(examples_folder, code):
+    exec(code, {})
+
+
+def test_command_examples_run(examples_folder, weights, cli):
+    lines = [line for page in PAGES for code in blocks(page, "sh") for line in code.splitlines()]
+    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("handlens ")]
+    assert commands
+    for _, *arguments in commands:
+        assert cli(*arguments).status == 0, arguments
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / name if name else page).read_text())
+        slugs = [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
+        assert anchor in ["", *slugs], f"{name}#{anchor}"
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert blocks(PAGES[0], "sh")[1] in (ROOT / ".ci/run").read_text()
