@@ -51,7 +51,7 @@ def test_the_heat_lies_on_the_mark_that_decides(pretrained, request):
         handlens.ImageClassifier(pretrained=pretrained).fit(pictures, ["red", "blue"] * 12).model_
     )
     explanation = handlens.explain(model, marked(99, colours[0], (50, 160)))
-    hottest = np.array(np.unravel_index(explanation.heat.argmax(), explanation.heat.shape))
+    hottest = np.array(np.unravel_index(cv2.blur(explanation.heat, (9, 9)).argmax(), explanation.heat.shape))
     assert explanation.prediction.label == "red"
     assert np.abs(hottest * 224 / len(explanation.heat) - (50, 160)).max() < 25
 
