@@ -12,11 +12,13 @@ from handlens.photos.find import gather
 from tests.helpers import scene, write
 
 
-def marked(seed, colour, place=None):
+def fruit(seed, spotted, place=None):
     random = np.random.default_rng(seed)
-    picture = np.clip(random.normal(170, 6, (224, 224, 3)), 0, 255).astype(np.uint8)
-    row, column = place or random.integers(30, 194, 2).tolist()
-    return cv2.circle(picture, (column, row), 14, colour, -1)
+    picture = cv2.circle(np.full((224, 224, 3), 230, np.uint8), (112, 112), 100, (90, 160, 60), -1)
+    row, column = place or random.integers(55, 170, 2).tolist()
+    if spotted:
+        cv2.circle(picture, (column, row), 12, (150, 70, 30), -1)
+    return np.clip(picture + random.normal(0, 6, picture.shape), 0, 255).astype(np.uint8)
 
 
 def test_the_parts_sum_to_the_heads_score(model, new_seeds):
@@ -45,15 +47,14 @@ def test_measurements_stand_against_the_training_ranges(model, seeds, new_seeds)
 def test_the_heat_lies_on_the_mark_that_decides(pretrained, request):
     if pretrained:
         request.getfixturevalue("weights")
-    colours = [(190, 40, 40), (40, 60, 190)]
-    pictures = [marked(seed, colours[seed % 2]) for seed in range(24)]
+    pictures = [fruit(seed, seed % 2) for seed in range(24)]
     model = (
-        handlens.ImageClassifier(pretrained=pretrained).fit(pictures, ["red", "blue"] * 12).model_
+        handlens.ImageClassifier(pretrained=pretrained).fit(pictures, ["sound", "spotted"] * 12).model_
     )
-    explanation = handlens.explain(model, marked(99, colours[0], (50, 160)))
+    explanation = handlens.explain(model, fruit(99, True, (65, 150)))
     hottest = np.array(np.unravel_index(cv2.blur(explanation.heat, (9, 9)).argmax(), explanation.heat.shape))
-    assert explanation.prediction.label == "red"
-    assert np.abs(hottest * 224 / len(explanation.heat) - (50, 160)).max() < 25
+    assert explanation.prediction.label == "spotted"
+    assert np.abs(hottest * 224 / len(explanation.heat) - (65, 150)).max() < 25
 
 
 def test_the_embedding_is_the_mean_of_its_patches(weights):
