@@ -13,6 +13,7 @@ ORDER = [
     "model",
     "evaluation",
     "report",
+    "leaf",
     "cli",
 ]
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from handlens.evaluation.testing import evaluate as evaluate
     from handlens.evaluation.training import train as train
     from handlens.extraction.export import features as features
+    from handlens.leaf.survey import survey_leaves as survey_leaves
     from handlens.model.estimator import ImageClassifier as ImageClassifier
     from handlens.model.explanation import explain as explain
     from handlens.model.file import load as load
@@ -39,6 +40,7 @@ _HOMES = {
     "explain": "model.explanation",
     "features": "extraction.export",
     "load": "model.file",
+    "survey_leaves": "leaf.survey",
     "train": "evaluation.training",
 }
 

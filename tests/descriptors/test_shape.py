@@ -5,7 +5,7 @@ from hypothesis import given
 from scipy.spatial import ConvexHull
 from skimage import measure
 
-from handlens.descriptors import contour_shape, hu_moments, region_shape
+from handlens.descriptors import contour_shape, hu_moments, region_shape, spot_sizes
 from tests.helpers import SEEDS, blob, pictures
 
 
@@ -55,3 +55,12 @@ def test_a_disc_is_rounder_than_a_bar():
     assert region_shape(np.ones((5, 41), int))["region_circularity"] == pytest.approx(
         4 * np.pi * 160 / 88**2
     )
+
+
+def test_spot_sizes_by_eye():
+    picture = np.zeros((100, 100), np.uint8)
+    picture[0, :2] = picture[10:13, :9] = picture[50:53, :9] = 1
+    features = spot_sizes(picture).as_dict()
+    assert [features[f"spots_count{size}"] for size in range(5)] == [1, 0, 0, 2, 0]
+    assert (features["spots_share3"], features["spots_largest"]) == (54 / 56, 27)
+    assert features["spots_elongation"] == pytest.approx(np.log(2 * 3 * 3) / 3)

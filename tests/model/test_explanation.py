@@ -7,6 +7,7 @@ from handlens.descriptors.embedding import dinov2_by_patch
 from handlens.extraction.extract import extract
 from handlens.extraction.steps import columns_of
 from handlens.extraction.workers import Reading
+from handlens.model.presets import preset_recipe
 from handlens.model.wording import in_words
 from handlens.photos.find import gather
 from tests.helpers import scene, write
@@ -49,10 +50,14 @@ def test_the_heat_lies_on_the_mark_that_decides(pretrained, request):
         request.getfixturevalue("weights")
     pictures = [fruit(seed, seed % 2) for seed in range(24)]
     model = (
-        handlens.ImageClassifier(pretrained=pretrained).fit(pictures, ["sound", "spotted"] * 12).model_
+        handlens.ImageClassifier(pretrained=pretrained)
+        .fit(pictures, ["sound", "spotted"] * 12)
+        .model_
     )
     explanation = handlens.explain(model, fruit(99, True, (65, 150)))
-    hottest = np.array(np.unravel_index(cv2.blur(explanation.heat, (9, 9)).argmax(), explanation.heat.shape))
+    hottest = np.array(
+        np.unravel_index(cv2.blur(explanation.heat, (9, 9)).argmax(), explanation.heat.shape)
+    )
     assert explanation.prediction.label == "spotted"
     assert np.abs(hottest * 224 / len(explanation.heat) - (65, 150)).max() < 25
 
@@ -66,6 +71,10 @@ def test_the_embedding_is_the_mean_of_its_patches(weights):
 def test_every_measurement_has_plain_words(model):
     for name in columns_of(model.recipe.steps).names:
         assert in_words(name).endswith((" the whole photo", " the object")), name
+    assert all(
+        in_words(name).endswith(" the lesions")
+        for name in columns_of(preset_recipe("leaf", pretrained=False).steps).names
+    )
     assert in_words("foreground_rgb_red_mean") == "Average red in the object"
 
 

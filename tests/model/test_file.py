@@ -24,7 +24,7 @@ def rewritten(source, target, change):
 def with_array(array):
     stream = io.BytesIO()
     np.save(stream, array)
-    return lambda _, entries: entries.update({"head/intercepts.npy": stream.getvalue()})
+    return lambda _, entries: entries.update({"judge/head/intercepts.npy": stream.getvalue()})
 
 
 def test_a_saved_model_gives_the_same_answers_and_bytes(model, model_file, new_seeds, tmp_path):
@@ -54,7 +54,7 @@ def test_the_file_holds_no_paths(model_file, seeds):
         (lambda own, _: own.update(classes=["a", "a", "b"]), "damaged"),
         (with_array(np.array([print] * 3)), "damaged"),
         (with_array(np.full(3, np.nan)), "damaged"),
-        (lambda own, _: own.update(reach="far"), "damaged"),
+        (lambda own, _: own["recipe"].update(head="oracle"), "needs a newer"),
         (lambda own, _: own["recipe"]["steps"][0].update(family=["colour"]), "damaged"),
         (with_array(np.zeros(4)), "damaged"),
     ],

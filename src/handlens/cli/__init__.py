@@ -15,7 +15,18 @@ from typing import Annotated
 import typer
 
 import handlens
-from handlens.cli import audit, compare, demo, evaluate, explain, features, predict, train
+from handlens.cli import (
+    audit,
+    compare,
+    demo,
+    evaluate,
+    explain,
+    features,
+    leaf,
+    predict,
+    reproduce,
+    train,
+)
 from handlens.cli.text import printable
 from handlens.support.errors import HandlensError, UsageError
 
@@ -36,8 +47,10 @@ for command in (
     audit.audit,
     compare.compare,
     features.features,
+    leaf.leaf,
 ):
     app.command()(command)
+app.add_typer(reproduce.app)
 
 
 def _show_version(asked: bool) -> None:

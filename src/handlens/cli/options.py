@@ -28,8 +28,8 @@ Groups = Annotated[
         "photo. A group is never split between training and scoring.",
     ),
 ]
-Preset = Annotated[str, Option(metavar="NAME", help="The recipe: general.")]
-METHODS = "general, descriptors or embedding."
+Preset = Annotated[str, Option(metavar="NAME", help="The recipe: general or leaf.")]
+METHODS = "general, leaf, descriptors, embedding, azim-xgboost or azim-svm."
 Method = Annotated[str | None, Option(metavar="NAME", help=f"In place of the preset: {METHODS}")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a report, as one page.")]
 AnswersCsv = Annotated[

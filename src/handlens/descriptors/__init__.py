@@ -11,6 +11,7 @@ from handlens.descriptors.glcm import GLCM_STATISTICS, glcm_matrix, glcm_statist
 from handlens.descriptors.hog import hog_blocks
 from handlens.descriptors.lbp import lbp_codes, lbp_histogram
 from handlens.descriptors.shape import contour_shape, hu_moments, region_shape
+from handlens.descriptors.spots import spot_sizes
 from handlens.descriptors.wavelet import haar_statistics
 
 
@@ -40,6 +41,7 @@ DESCRIPTORS = {
         Descriptor(hu_moments, "HuMoments"),
         Descriptor(contour_shape, "ContourShape"),
         Descriptor(region_shape, "RegionShape"),
+        Descriptor(spot_sizes, "SpotSizes"),
         Descriptor(dinov2_embedding, "DINOv2Embedding"),
     )
 }
@@ -62,4 +64,5 @@ __all__ = [
     "lbp_codes",
     "lbp_histogram",
     "region_shape",
+    "spot_sizes",
 ]

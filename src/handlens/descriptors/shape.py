@@ -47,7 +47,7 @@ def hu_moments(
         ``hu_1`` to ``hu_7``.
     """
     if binary:
-        weights = _silhouette(image, mask)
+        weights = silhouette(image, mask)
     else:
         weights, inside = prepared(image, mask)
         weights = weights * inside if inside.size else weights
@@ -67,7 +67,7 @@ def contour_shape(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     Features
         ``contour_count``, ``contour_mean_perimeter`` and ``contour_mean_area``, in pixels.
     """
-    outlines = _outlines(_silhouette(image, mask))
+    outlines = _outlines(silhouette(image, mask))
     count = len(outlines)
     values = [count, *(total / max(count, 1) for total in _perimeter_and_area(outlines))]
     return Features(np.array(values), (["contour"], ["count", "mean_perimeter", "mean_area"]))
@@ -87,7 +87,7 @@ def region_shape(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     Features
         Twelve values, named like ``region_area``. Lengths are in pixels.
     """
-    region = _silhouette(image, mask)
+    region = silhouette(image, mask)
     region = region[bounds(region)]
     if region.size == 0:
         return Features(np.zeros(len(REGION_MEASURES)), (["region"], REGION_MEASURES))
@@ -117,7 +117,8 @@ def region_shape(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     return Features(np.array(values), (["region"], REGION_MEASURES))
 
 
-def _silhouette(image: ArrayLike, mask: ArrayLike | None) -> Pixels:
+def silhouette(image: ArrayLike, mask: ArrayLike | None) -> Pixels:
+    """Return the shape as 0 and 1: the mask, or else all that is not black."""
     pixels, inside = checked(image, mask)
     return inside if inside.size else (in_space(pixels, "grey") > 0).view(np.uint8)
 

@@ -9,6 +9,7 @@ from handlens.evaluation.audit import Audit
 from handlens.evaluation.labelled import Labelled
 from handlens.evaluation.validation import Answers
 from handlens.learning.judge import STATUSES
+from handlens.learning.linear import LinearHead
 from handlens.model.model import Model
 from handlens.model.score import Score
 from handlens.photos.source import Skipped
@@ -39,8 +40,13 @@ class Outcome:
         return self.data.skipped
 
     def family_shares(self) -> dict[str, float]:
-        """Return each family's mean share of the margin between the best two classes."""
+        """Return each family's mean share of the margin between the best two classes.
+
+        Only a linear head has such shares.
+        """
         head, table = self.model.judge.head, self.data.table
+        if not isinstance(head, LinearHead):
+            return {}
         values = table.values[self.scored[:: 1 + len(self.scored) // 1000]]
         order = np.argsort(-head.scores(values), axis=1)
         parts = head.parts(values, order[:, 0], order[:, 1]).mean(axis=0)

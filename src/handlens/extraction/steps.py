@@ -1,7 +1,9 @@
 """One measurement of a picture, as data."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -10,7 +12,8 @@ import numpy as np
 from handlens.descriptors import DESCRIPTORS, Features
 from handlens.photos.view import View
 from handlens.regions import REGIONS
-from handlens.support.typed import Floats, Pixels
+from handlens.regions.subjects import SUBJECTS
+from handlens.support.typed import Floats, Mask, Pixels
 
 
 @dataclass(frozen=True)
@@ -19,7 +22,8 @@ class Step:
 
     The values' names get `prefix`. `keep`, if not empty, picks values by their unprefixed names.
     With `blank`, the whole frame is measured, painted black outside the region. A head weighs the
-    steps of one `family` together.
+    steps of one `family` together. A `subject` is cut out of the picture first; with `tiled`, the
+    values are the mean over three to eight tiles along it.
     """
 
     descriptor: str
@@ -30,6 +34,8 @@ class Step:
     prefix: str = ""
     keep: tuple[str, ...] = ()
     blank: bool = False
+    subject: str = "frame"
+    tiled: bool = False
     version: int = 1
 
 
@@ -70,15 +76,31 @@ def columns_of(steps: Sequence[Step]) -> Columns:
 
 
 def _describe(picture: Pixels, steps: Sequence[Step]) -> list[Features]:
-    masks = {region: REGIONS[region](picture) for region in {step.region for step in steps}}
-    blanked = {
-        region: (cv2.copyTo(picture, mask.view(np.uint8)), None)
-        for region in {step.region for step in steps if step.blank}
-        if (mask := masks[region]) is not None
-    }
-    return [
-        DESCRIPTORS[step.descriptor].function(
-            *(blanked[step.region] if step.blank else (picture, masks[step.region])), **step.options
-        )
-        for step in steps
+    subjects = {name: SUBJECTS[name](picture) for name in {step.subject for step in steps}}
+    inputs: dict[tuple[str, str, bool], tuple[Pixels, Mask | None]] = {}
+    for name, region, blank in sorted({(step.subject, step.region, step.blank) for step in steps}):
+        own = subjects[name]
+        if (name, region, False) not in inputs:
+            mask = own.masks[region] if region in own.masks else REGIONS[region](own.picture)
+            inputs[name, region, False] = own.picture, mask
+        if blank and (mask := inputs[name, region, False][1]) is not None:
+            inputs[name, region, True] = (
+                np.asarray(cv2.copyTo(own.picture, mask.view(np.uint8))),
+                None,
+            )
+    return [_apply(step, *inputs[step.subject, step.region, step.blank]) for step in steps]
+
+
+def _apply(step: Step, picture: Pixels, mask: Mask | None) -> Features:
+    function = partial(DESCRIPTORS[step.descriptor].function, **step.options)
+    if not step.tiled:
+        return function(picture, mask)
+    rows, columns = picture.shape[:2]
+    edges = np.linspace(0, columns, 1 + min(max(3, round(columns / rows / 5)), 8, columns)).astype(
+        int
+    )
+    tiles = [
+        function(picture[:, start:stop], None if mask is None else mask[:, start:stop])
+        for start, stop in pairwise(edges)
     ]
+    return replace(tiles[0], values=np.mean([tile.values for tile in tiles], axis=0))

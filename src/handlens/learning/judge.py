@@ -1,13 +1,16 @@
 """A head together with its grounds for holding back."""
 
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
+from handlens.learning.classical import BoostedHead, SvmHead
 from handlens.learning.linear import LinearHead
 from handlens.learning.novelty import Novelty
 from handlens.support.typed import Floats, Integers
 
+Head: TypeAlias = LinearHead | SvmHead | BoostedHead
 STATUSES = ("ok", "unsure", "unfamiliar")
 OK, UNSURE, UNFAMILIAR = range(3)
 _WANTED_ACCURACY = 0.95
@@ -18,7 +21,7 @@ _CUTS = np.arange(70, 96) / 100
 class Judge:
     """Answers under `least_confidence` are unsure."""
 
-    head: LinearHead
+    head: Head
     novelty: Novelty
     least_confidence: float
 

@@ -1,5 +1,6 @@
 """Whether a photo is like any that the model was trained on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -10,10 +11,9 @@ from handlens.learning.linear import Scaler
 from handlens.learning.neighbours import nearest
 from handlens.support.typed import Array, Floats, Integers, Mask
 
-_QUANTILE = 0.975
-#: Other subjects lie several times as far away, so a margin costs little and spares small sets,
-#: whose quantile is uncertain.
-_MARGIN = 1.2
+#: A quantile of the training photos' distances, and a margin on it. Other subjects lie several
+#: times as far away, so the margin costs little and spares small sets, whose quantile is uncertain.
+USUAL_REACH = (0.975, 1.2)
 _MOST_REFERENCES = 4000
 _LIMIT = 8
 
@@ -32,7 +32,15 @@ class Novelty:
     reach: float
 
     @classmethod
-    def fit(cls, values: Floats, groups: Integers, columns: Integers, *, measured: bool) -> Self:
+    def fit(
+        cls,
+        values: Floats,
+        groups: Integers,
+        columns: Integers,
+        *,
+        measured: bool,
+        rule: Sequence[float] = USUAL_REACH,
+    ) -> Self:
         """Take the reach from how far each photo lies from the photos of all other groups."""
         kept = np.random.default_rng(0).permutation(len(values))[:_MOST_REFERENCES]
         values, groups = values[kept], groups[kept]
@@ -42,7 +50,7 @@ class Novelty:
         distances = nearest(points, points, groups)[1]
         if np.isinf(distances).all():  # one group: only single photos can be left out
             distances = nearest(points, points, kept)[1]
-        reach = _MARGIN * float(np.quantile(distances, _QUANTILE, method="higher"))
+        reach = rule[1] * float(np.quantile(distances, rule[0], method="higher"))
         return replace(unfitted, references=points.astype(np.float16), reach=reach)
 
     def points(self, values: Floats) -> Floats:

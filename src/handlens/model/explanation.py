@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from handlens.extraction.extract import extract
+from handlens.extraction.steps import Columns
 from handlens.extraction.workers import Reading
+from handlens.learning.linear import LinearHead
 from handlens.model.heat import heat_map
 from handlens.model.model import Model, Prediction
 from handlens.model.wording import in_words
@@ -53,13 +55,18 @@ def explain(
     model: Model, photo: OnePhoto, *, jobs: int | None = None, cache: bool = True
 ) -> Explanation:
     """Split the decision on one photo into named parts, and find where its evidence lies."""
+    head = model.judge.head
+    if not isinstance(head, LinearHead):
+        raise HandlensError(
+            f"the method '{model.recipe.name}' does not split into parts: explain a preset's model"
+        )
     source, *others = as_photos(photo)
     table = extract([source], model.recipe.steps, Reading(jobs, cache))
     if others or table.skipped:
         raise HandlensError(
             "give one photo" if others else f"{source.path}: {table.skipped[0].reason}"
         )
-    head, values = model.judge.head, table.values[0]
+    values = table.values[0]
     best, second = np.argsort(-head.scores(table.values)[0], kind="stable")[:2].tolist()
     parts = head.parts(table.values, np.array([best]), np.array([second]))[0]
     baseline = float(head.intercepts[best] - head.intercepts[second])
@@ -70,18 +77,18 @@ def explain(
         margin=baseline + float(parts.sum()),
         baseline=baseline,
         families=dict(zip(model.recipe.families, totals.tolist(), strict=True)),
-        measurements=_telling(model, table.columns.names, values, parts, [best, second]),
+        measurements=_telling(model, table.columns, values, parts, [best, second]),
         parts=dict(zip(table.columns.names, parts.tolist(), strict=True)),
-        heat=heat_map(model, table.columns, source, best, second, jobs),
+        heat=heat_map(model.recipe.steps, head, table.columns, source, best, second, jobs),
         photo=source,
     )
 
 
 def _telling(
-    model: Model, names: list[str], values: Floats, parts: Floats, pair: list[int]
+    model: Model, all_columns: Columns, values: Floats, parts: Floats, pair: list[int]
 ) -> list[Measurement]:
     """Pick the measurements that count for the label and, by their ranges, set it apart."""
-    columns = np.flatnonzero(model.judge.head.scaler.rooted)
+    names, columns = all_columns.names, np.flatnonzero(model.recipe.measured(all_columns))
     own, other = model.ranges[pair]
     widths = own[2] - own[0] + other[2] - other[0] + np.abs(own[1] - other[1]) + 1e-30
     apart = (own[1] - other[1]) / widths * np.sign(values[columns] - other[1])

@@ -2,26 +2,22 @@
 
 import math
 import zipfile
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields, is_dataclass
+from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import handlens
 from handlens.extraction.steps import columns_of
-from handlens.learning.judge import Judge
-from handlens.learning.linear import LinearHead, Scaler
-from handlens.learning.novelty import Novelty
 from handlens.model.archive import is_kind, read_arrays, read_manifest, write_archive
+from handlens.model.head_file import Stored, arrays_of, judge_from
 from handlens.model.model import Model
 from handlens.model.recipe import recipe_from
 from handlens.model.score import ClassScore, CurvePoint, Score
 from handlens.photos.outputs import check_output, output_file
 from handlens.splits.seen import Seen
 from handlens.support.errors import HandlensError, NewerFileError, WeightsError
-from handlens.support.typed import Array, PathLike
+from handlens.support.typed import PathLike
 
 FORMAT, FORMAT_VERSION = "handlens-model", 1
 
@@ -34,7 +30,6 @@ def check_model_output(path: Path) -> None:
 
 
 def save(model: Model, path: Path) -> None:
-    judge = model.judge
     manifest = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,
@@ -43,24 +38,10 @@ def save(model: Model, path: Path) -> None:
         "recipe": asdict(model.recipe),
         "score": asdict(model.score) if model.score else None,
         "learning_curve": [asdict(point) for point in model.curve],
-        "least_confidence": judge.least_confidence,
-        "reach": judge.novelty.reach,
     }
-    holders = {
-        "head": judge.head,
-        "head/scaler": judge.head.scaler,
-        "novelty": judge.novelty,
-        "novelty/scaler": judge.novelty.scaler,
-        "seen": model.seen,
-    }
-    arrays = {
-        f"{folder}/{item.name}": array
-        for folder, holder in holders.items()
-        if is_dataclass(holder)
-        for item in fields(holder)
-        if isinstance(array := getattr(holder, item.name), np.ndarray)
-    }
-    arrays["ranges"] = model.ranges
+    arrays = (
+        arrays_of(model.judge, "judge") | arrays_of(model.seen, "seen") | {"ranges": model.ranges}
+    )
     check_model_output(path)
     with output_file(path) as stream:
         write_archive(stream, manifest, arrays)
@@ -78,7 +59,7 @@ def load(path: PathLike) -> Model:
                 raise ValueError("another kind of file")
             if manifest["format_version"] > FORMAT_VERSION:
                 raise NewerFileError(f"format version {manifest['format_version']}")
-            return _model(manifest, read_arrays(archive))
+            return _model(manifest, Stored(read_arrays(archive)))
     except WeightsError:
         raise
     except NewerFileError as error:
@@ -89,48 +70,29 @@ def load(path: PathLike) -> Model:
         raise HandlensError(f"{path} is not a handlens model, or is damaged") from error
 
 
-def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
-    def array(name: str, kind: str, shape: Sequence[int]) -> Array:
-        if (arrays[name].dtype.str[1:], arrays[name].shape) != (kind, tuple(shape)):
-            raise ValueError(f"{name} has the wrong type or shape")
-        return arrays[name]
-
-    def scaler(folder: str, width: int) -> Scaler:
-        kinds = {"rooted": "b1", "centre": "f8", "inverse_spread": "f8"}
-        return Scaler(
-            *(array(f"{folder}/scaler/{name}", kind, [width]) for name, kind in kinds.items())
-        )
-
+def _model(manifest: Mapping[str, Any], stored: Stored) -> Model:
     classes = list(manifest["classes"])
     if len({name for name in classes if isinstance(name, str)}) != max(len(classes), 2):
         raise ValueError("classes")
     recipe = recipe_from(manifest["recipe"])
-    width, photos = len(columns_of(recipe.steps).names), len(arrays["seen/radii"])
-    head = LinearHead(
-        scaler("head", width),
-        array("head/coefficients", "f8", [width, len(classes)]),
-        array("head/intercepts", "f8", [len(classes)]),
+    columns = columns_of(recipe.steps)
+    judge = judge_from(stored, recipe.head, len(columns.names), len(classes))
+    radii = stored.array("seen/radii", "u1", None)
+    digests, looks = (
+        stored.array("seen/digests", "u1", len(radii), 16),
+        stored.array("seen/looks", "u1", len(radii), 32),
     )
-    columns = array("novelty/columns", "i8", [len(arrays["novelty/columns"])])
-    references = array(
-        "novelty/references", "f2", [len(arrays["novelty/references"]), len(columns)]
-    )
-    if not (references.size and 0 <= columns.min() <= columns.max() < width):
-        raise ValueError("novelty")
-    reach, least_confidence = (_number(manifest[name]) for name in ("reach", "least_confidence"))
-    measured = "novelty/scaler/centre" in arrays
-    novelty = Novelty(
-        columns, scaler("novelty", len(columns)) if measured else None, references, reach
-    )
-    seen = Seen(
-        array("seen/digests", "u1", [photos, 16]),
-        array("seen/looks", "u1", [photos, 32]),
-        array("seen/radii", "u1", [photos]),
-    )
-    ranges = array("ranges", "f4", [len(classes), 3, head.scaler.rooted.sum()])
+    ranges = stored.array("ranges", "f4", len(classes), 3, int(recipe.measured(columns).sum()))
     curve = [CurvePoint(**_with_interval(point)) for point in manifest["learning_curve"]]
-    judge = Judge(head, novelty, least_confidence)
-    return Model(classes, _score(manifest["score"]), recipe, judge, seen, ranges, curve)
+    return Model(
+        classes,
+        _score(manifest["score"]),
+        recipe,
+        judge,
+        Seen(digests, looks, radii),
+        ranges,
+        curve,
+    )
 
 
 def _score(stored: Mapping[str, Any] | None) -> Score | None:

@@ -8,14 +8,15 @@ import numpy as np
 
 from handlens.extraction.extract import FeatureTable
 from handlens.extraction.steps import Columns
-from handlens.learning.judge import Judge, least_confidence
+from handlens.learning.classical_fit import fit_classical
+from handlens.learning.judge import Head, Judge, least_confidence
 from handlens.learning.linear_fit import fit_linear
 from handlens.learning.novelty import Novelty
 from handlens.model.model import Model
-from handlens.model.recipe import PRETRAINED_FAMILY, Recipe
+from handlens.model.recipe import Recipe
 from handlens.splits.groups import Grouping
 from handlens.splits.seen import Seen
-from handlens.support.typed import Floats, Integers, Mask
+from handlens.support.typed import Floats, Integers
 
 #: The columns by which photos count as alike: those of the first pattern that has any. Without the
 #: embedding, texture and mean colour of the whole frame tell subjects apart best.
@@ -35,14 +36,18 @@ def fit_recipe(
     recipe: Recipe, columns: Columns, values: Floats, labels: Integers, groups: Integers
 ) -> Fitted:
     """Make every choice, thresholds included, from these rows alone."""
-    head, left_out = fit_linear(
-        values,
-        labels,
-        groups,
-        families=recipe.family_of(columns),
-        weights=[recipe.weights[family] for family in recipe.families],
-        rooted=_measured(recipe, columns),
-    )
+    head: Head
+    if recipe.head == "linear":
+        head, left_out = fit_linear(
+            values,
+            labels,
+            groups,
+            families=recipe.family_of(columns),
+            weights=[recipe.weights[family] for family in recipe.families],
+            rooted=recipe.measured(columns),
+        )
+    else:
+        head, left_out = fit_classical(recipe.head, recipe.choices, values, labels, groups)
     novelty = fit_novelty(recipe, columns, values, groups)
     return Fitted(Judge(head, novelty, least_confidence(left_out, labels)), left_out)
 
@@ -54,7 +59,11 @@ def fit_novelty(recipe: Recipe, columns: Columns, values: Floats, groups: Intege
     )
     chosen = next(match for match in matches if len(match))
     return Novelty.fit(
-        values, groups, chosen, measured=bool(_measured(recipe, columns)[chosen].any())
+        values,
+        groups,
+        chosen,
+        measured=bool(recipe.measured(columns)[chosen].any()),
+        rule=recipe.reach,
     )
 
 
@@ -72,13 +81,9 @@ def fit_model(
     seen = Seen.of(
         [table.digests[row] for row in rows], table.sketches[rows], grouping.copies[rows]
     )
-    measured = values[:, _measured(recipe, table.columns)]
+    measured = values[:, recipe.measured(table.columns)]
     ranges = [
         np.quantile(measured[labels[rows] == k], _USUAL_RANGE, axis=0) for k in range(len(classes))
     ]
     model = Model(list(classes), None, recipe, fitted.judge, seen, np.array(ranges, np.float32))
     return model, fitted.left_out
-
-
-def _measured(recipe: Recipe, columns: Columns) -> Mask:
-    return np.array([step.family != PRETRAINED_FAMILY for step in recipe.steps])[columns.steps]

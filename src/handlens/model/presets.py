@@ -2,26 +2,40 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
+from handlens.extraction.sets import FEATURE_SETS
 from handlens.extraction.steps import Step
 from handlens.model.recipe import PRETRAINED_FAMILY, Recipe
 from handlens.photos.view import View
 from handlens.support.errors import UsageError
 
 _VIEW = View("square", 224)
+#: Fine enough for leaf smut's spots when the leaf spans the frame.
+LEAF_VIEW = View("within", 1536)
+_HUE_SATURATION: dict[str, Any] = {
+    "space": "hsv",
+    "bins": 8,
+    "channels": ["hue", "saturation"],
+    "joint": True,
+}
+
+
+def _pairs(gap: int) -> dict[str, Any]:
+    return {"levels": 64, "offsets": [[0, gap], [gap, gap], [gap, 0], [gap, -gap]]}
 
 
 def _colour(region: str) -> Iterator[Step]:
     for space in ("rgb", "hsv", "lab"):
         yield Step("colour_moments", {"space": space}, region, _VIEW, "colour", f"{region}_")
-    joint = {"space": "hsv", "bins": 8, "channels": ["hue", "saturation"], "joint": True}
-    yield Step("colour_histogram", joint, region, _VIEW, "colour", f"{region}_")
+    yield Step("colour_histogram", _HUE_SATURATION, region, _VIEW, "colour", f"{region}_")
 
 
 def _texture(region: str) -> Iterator[Step]:
     for gap in (1, 3, 8):
-        pairs = {"levels": 64, "offsets": [[0, gap], [gap, gap], [gap, 0], [gap, -gap]]}
-        yield Step("glcm_statistics", pairs, region, _VIEW, "texture", f"{region}_distance{gap}_")
+        yield Step(
+            "glcm_statistics", _pairs(gap), region, _VIEW, "texture", f"{region}_distance{gap}_"
+        )
     for points, radius in ((8, 1), (16, 2), (16, 4)):
         circle = {"points": points, "radius": radius}
         yield Step("lbp_histogram", circle, region, _VIEW, "texture", f"{region}_radius{radius}_")
@@ -52,16 +66,55 @@ _GENERAL = Recipe(
     {"colour": 1, "texture": 1, "shape": 0.25, "layout": 0.5, PRETRAINED_FAMILY: 5},
 )
 
-PRESETS = {recipe.name: recipe for recipe in (_GENERAL,)}
+
+def _lesion(descriptor: str, family: str, prefix: str = "", **options: Any) -> Step:
+    return Step(
+        descriptor, options, "lesion", LEAF_VIEW, family, f"lesion_{prefix}", subject="leaf"
+    )
 
 
-#: What `--method` names: each preset, and the general one's two halves.
+# Only lesions are measured: healthy tissue tells the variety and the light, not the disease.
+_LEAF = Recipe(
+    "leaf",
+    (
+        *(_lesion("colour_moments", "colour", space=space) for space in ("rgb", "hsv", "lab")),
+        _lesion("colour_histogram", "colour", **_HUE_SATURATION, ranges=[[0, 60], [0, 255]]),
+        _lesion("glcm_statistics", "texture", "distance1_", **_pairs(1)),
+        _lesion("lbp_histogram", "texture", "radius1_", points=8, radius=1),
+        _lesion("haar_statistics", "texture", space="lab"),
+        _lesion("spot_sizes", "spots"),
+        Step(
+            "dinov2_embedding",
+            {"precision": "int8"},
+            view=LEAF_VIEW,
+            family=PRETRAINED_FAMILY,
+            subject="leaf",
+            tiled=True,
+        ),
+    ),
+    {"colour": 1, "texture": 1, "spots": 1, PRETRAINED_FAMILY: 4},
+)
+_LEAF_26 = tuple(replace(step, family="leaf-26") for step in FEATURE_SETS["leaf-26"])
+_AZIM_TREES: dict[str, list[float]] = {
+    "rounds": [100],
+    "eta": [0.1],
+    "max_depth": [3],
+    "min_child_weight": [5],
+}
+_AZIM_SVM: dict[str, list[float]] = {"cost": [10, 1, 100], "gamma": [1, 0.25]}
+
+PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF)}
+
+
+#: What `--method` names: each preset, the general one's two halves, and the papers' methods.
 METHODS = {
     **PRESETS,
     "descriptors": replace(_GENERAL.without(PRETRAINED_FAMILY), name="descriptors"),
     "embedding": replace(
         _GENERAL.without("colour", "texture", "shape", "layout"), name="embedding"
     ),
+    "azim-xgboost": Recipe("azim-xgboost", _LEAF_26, {"leaf-26": 1}, "xgboost", _AZIM_TREES),
+    "azim-svm": Recipe("azim-svm", _LEAF_26, {"leaf-26": 1}, "svm", _AZIM_SVM),
 }
 
 

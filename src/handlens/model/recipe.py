@@ -1,17 +1,19 @@
 """A recipe: all that decides how a model measures and learns, as data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from handlens.descriptors import DESCRIPTORS
 from handlens.extraction.steps import Columns, Step
+from handlens.learning.novelty import USUAL_REACH
 from handlens.photos.view import View
 from handlens.regions import REGIONS
+from handlens.regions.subjects import SUBJECT_REGIONS, SUBJECTS
 from handlens.support.errors import NewerFileError
-from handlens.support.typed import Integers
+from handlens.support.typed import Integers, Mask
 
 PRETRAINED_FAMILY = "embedding"
 _MOST_STEPS = 256
@@ -20,11 +22,18 @@ _LONGEST_SIDE = 4096
 
 @dataclass(frozen=True)
 class Recipe:
-    """`weights` says where the search for each family's weight starts."""
+    """`weights` says where the linear head's search for each family's weight starts.
+
+    Any other `head` tries each combination of `choices`, which lists the values of each setting.
+    `reach` is the rule for what is familiar.
+    """
 
     name: str
     steps: tuple[Step, ...]
     weights: Mapping[str, float]
+    head: str = "linear"
+    choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    reach: Sequence[float] = USUAL_REACH
 
     @property
     def families(self) -> list[str]:
@@ -37,6 +46,10 @@ class Recipe:
     def family_of(self, columns: Columns) -> Integers:
         """Return each column's index into `families`."""
         return np.array([self.families.index(step.family) for step in self.steps])[columns.steps]
+
+    def measured(self, columns: Columns) -> Mask:
+        """Tell for each column whether it is a measurement, not part of the embedding."""
+        return np.array([step.family != PRETRAINED_FAMILY for step in self.steps])[columns.steps]
 
     def without(self, *families: str) -> Self:
         weights = {name: weight for name, weight in self.weights.items() if name not in families}
@@ -56,13 +69,17 @@ def recipe_from(stored: Mapping[str, Any]) -> Recipe:
         known = DESCRIPTORS.get(step.descriptor)
         if known is None or not 1 <= step.version <= known.version:
             raise NewerFileError(f"the descriptor {step.descriptor!r}, version {step.version}")
-        if step.region not in REGIONS:
+        if step.subject not in SUBJECTS:
+            raise NewerFileError(f"the subject {step.subject!r}")
+        if step.region not in (*REGIONS, *SUBJECT_REGIONS[step.subject]):
             raise NewerFileError(f"the region {step.region!r}")
-        if step.view.fit not in ("full", "square"):
+        if step.view.fit not in ("full", "square", "within"):
             raise NewerFileError(f"the view {step.view.fit!r}")
         if step.view.fit != "full" and step.view.side not in range(1, _LONGEST_SIDE + 1):
             raise ValueError("size of a view")
     recipe = Recipe(**{**stored, "steps": steps})
+    if recipe.head not in ("linear", "svm", "xgboost"):
+        raise NewerFileError(f"the head {recipe.head!r}")
     if set(recipe.families) != set(recipe.weights):
         raise ValueError("families")
     return recipe

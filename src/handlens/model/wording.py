@@ -2,7 +2,7 @@
 
 import re
 
-_PLACES = {"frame": "whole photo", "foreground": "object"}
+_PLACES = {"frame": "whole photo", "foreground": "object", "lesion": "lesions"}
 _COLOUR = "(?:rgb|hsv|lab)_([a-z]+)"
 _CHANNELS = {"value": "brightness", "a": "green-to-red balance", "b": "blue-to-yellow balance"}
 _MOMENTS = {
@@ -12,6 +12,7 @@ _MOMENTS = {
     "kurtosis": "Outliers in",
 }
 _HUES = ("red-orange", "yellow", "green", "blue-green", "cyan-blue", "blue", "purple", "pink-red")
+_LEAF_HUES = ("red", "rust", "orange", "straw", "olive", "yellow-green", "light green", "green")
 _SATURATIONS = ("greyish", "pale", "strong", "vivid")
 _BANDS = {
     "ll": "Overall level",
@@ -26,7 +27,7 @@ _TEXTURES = {"asm": "uniformity", "information_1": "regularity", "information_2"
 def in_words(name: str) -> str:
     """Return "Average red in the object" for "foreground_rgb_red_mean", and so on."""
     place, _, rest = name.partition("_")
-    if place in _PLACES and (words := _colour_or_texture(rest)):
+    if place in _PLACES and (words := _colour_or_texture(rest, place == "lesion")):
         return f"{words} in the {_PLACES[place]}"
     if place in _PLACES and (words := _shape(rest)):
         return f"{words} of the {_PLACES[place]}"
@@ -38,10 +39,12 @@ def is_share(name: str) -> bool:
     return in_words(name).startswith("Share of")
 
 
-def _colour_or_texture(name: str) -> str | None:
+def _colour_or_texture(name: str, narrow: bool) -> str | None:
     if match := re.fullmatch(rf"{_COLOUR}_(mean|std|skewness|kurtosis)", name):
         return f"{_MOMENTS[match[2]]} {_CHANNELS.get(match[1], match[1])}"
     if match := re.fullmatch(r"hsv_hue([0-7])_saturation([0-7])", name):
+        if narrow:
+            return f"Share of {_SATURATIONS[int(match[2]) // 2]} {_LEAF_HUES[int(match[1])]}"
         return f"Share of {_SATURATIONS[int(match[2]) // 2]} {_HUES[int(match[1])]}"
     if match := re.fullmatch(r"distance(\d+)_glcm_(\w+)", name):
         return f"Texture {_TEXTURES.get(match[2], match[2]).replace('_', ' ')} over {match[1]} px"
@@ -61,7 +64,10 @@ def _colour_or_texture(name: str) -> str | None:
 
 def _shape(name: str) -> str | None:
     family, _, rest = name.partition("_")
+    if match := re.fullmatch(r"spots_(count|share)(\d)", name):
+        figure = "Frequency" if match[1] == "count" else "Share"
+        return f"{figure} of {3 ** int(match[2]):,} to {3 ** (int(match[2]) + 1):,} px pieces"
     if name == "contour_count":
         return "Number of pieces"
-    forms = {"region": "{}", "contour": "{} of a piece", "hu": "shape invariant {}"}
+    forms = {"region": "{}", "contour": "{} of a piece", "hu": "shape invariant {}", "spots": "{}"}
     return forms[family].format(rest.replace("_", " ")).capitalize() if family in forms else None

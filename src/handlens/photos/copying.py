@@ -1,8 +1,11 @@
 """Copying photos into folders, bytes unchanged, with nothing overwritten."""
 
+import hashlib
+import io
 import os
 import shutil
 from pathlib import Path
+from typing import IO
 
 from handlens.photos.source import PhotoFile
 from handlens.support.errors import UnreadablePhotoError
@@ -16,19 +19,27 @@ def copy_into(photo: PhotoFile, folder: Path) -> Path:
     """
     name = Path(photo.path)
     with photo.opened() as (stream, digest):
-        target = next(
-            path
-            for path in numbered_names(folder / (safe_name(name.stem) + name.suffix))
-            if not os.path.lexists(path) or _digest(path) == digest
-        )
-        if not target.exists():
-            stream.seek(0)
-            with atomic_write(target, replace=False) as copy:
-                shutil.copyfileobj(stream, copy)
-            if photo.archive is None:
-                status = name.stat()
-                os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+        target, is_new = _place(folder / (safe_name(name.stem) + name.suffix), stream, digest)
+    if is_new and photo.archive is None:
+        status = name.stat()
+        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
     return target
+
+
+def add_picture(path: Path, content: bytes) -> Path:
+    """Write a new picture, under a numbered name if another file has this one. Returns where."""
+    return _place(path, io.BytesIO(content), hashlib.sha256(content).digest())[0]
+
+
+def _place(wanted: Path, stream: IO[bytes], digest: bytes) -> tuple[Path, bool]:
+    names = numbered_names(wanted)
+    target = next(path for path in names if not os.path.lexists(path) or _digest(path) == digest)
+    if target.exists():
+        return target, False
+    stream.seek(0)
+    with atomic_write(target, replace=False) as copy:
+        shutil.copyfileobj(stream, copy)
+    return target, True
 
 
 def _digest(path: Path) -> bytes | None:

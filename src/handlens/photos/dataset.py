@@ -55,7 +55,7 @@ def read_dataset(
     """Find the photos of DATA and their labels, ordered by label and name. None is decoded yet.
 
     A lone folder is taken for a wrapper around the classes unless it is one of `known_classes`.
-    Without `need_labels`, a photo outside the class folders is kept, with an empty label.
+    Without `need_labels`, a photo that has no label is kept, with an empty one.
     """
     path = Path(data)
     if path.is_dir() or is_zip(path):
@@ -63,7 +63,7 @@ def read_dataset(
     elif not path.exists():
         raise HandlensError(f"{path} does not exist")
     elif path.suffix.lower() in TABLE_SUFFIXES:
-        dataset = _from_table(path)
+        dataset = _from_table(path, need_labels)
     else:
         raise HandlensError(
             f"{path} is not a folder of class folders, a .zip of one, or a .csv or .xlsx table"
@@ -118,8 +118,8 @@ def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool)
     return Dataset(samples, names, skipped)
 
 
-def _from_table(table: Path) -> Dataset:
-    rows = read_table(table, _COLUMNS, required=("path", "label"))
+def _from_table(table: Path, need_labels: bool) -> Dataset:
+    rows = read_table(table, _COLUMNS, required=("path", "label") if need_labels else ("path",))
     names = [row.cells.pop("path").replace("\\", "/") for row in rows]
     # A table written by `predict --csv` has paths from where the command ran.
     base = max(
@@ -131,8 +131,8 @@ def _from_table(table: Path) -> Dataset:
     spellings: dict[str, str] = {}
     for row, name in zip(rows, names, strict=True):
         where = f"{table}, row {row.number}"
-        label = " ".join(row.cells.pop("label").split())
-        if not name or not label:
+        label = " ".join(row.cells.pop("label", "").split())
+        if not name or (need_labels and not label):
             skipped.append(Skipped(name or where, f"its row has no {'label' if name else 'path'}"))
             continue
         if (usual := spellings.setdefault(label.casefold(), label)) != label:

@@ -1,4 +1,4 @@
-"""Pictures for pages. They carry no metadata."""
+"""Pictures for people to look at. They carry no metadata."""
 
 import base64
 import io
@@ -8,8 +8,11 @@ from PIL import Image
 from handlens.support.typed import Pixels
 
 
-def data_uri(pixels: Pixels, quality: int = 80) -> str:
-    """Return RGB pixels as an inline JPEG, or RGBA as an inline PNG."""
-    stream, kind = io.BytesIO(), "png" if pixels.shape[2] == 4 else "jpeg"
-    Image.fromarray(pixels).save(stream, kind, quality=quality, optimize=True)
-    return f"data:image/{kind};base64,{base64.b64encode(stream.getvalue()).decode()}"
+def jpeg_of(pixels: Pixels, quality: int) -> bytes:
+    stream = io.BytesIO()
+    Image.fromarray(pixels).save(stream, "JPEG", quality=quality, optimize=True)
+    return stream.getvalue()
+
+
+def data_uri(pixels: Pixels, quality: int) -> str:
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg_of(pixels, quality)).decode()}"

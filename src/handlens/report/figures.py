@@ -36,8 +36,9 @@ def outcome_figures(outcome: Outcome) -> dict[str, Markup]:
         "confusion": confusion_figure(outcome.score),
         "roc": roc_figure(outcome),
         "calibration": calibration_figure(outcome),
-        "families": bars_figure("Weight by feature family", outcome.family_shares()),
     }
+    if shares := outcome.family_shares():
+        figures["families"] = bars_figure("Weight by feature family", shares)
     if len(outcome.model.curve) > 1:
         figures["learning-curve"] = learning_figure(outcome.model.curve)
     return figures

@@ -6,6 +6,7 @@ import numpy as np
 
 import handlens
 from handlens.evaluation.outcome import Outcome
+from handlens.extraction.steps import Step
 from handlens.model.score import CurvePoint
 from handlens.support.words import counted, percent
 
@@ -20,7 +21,17 @@ _DESCRIPTORS = {
     "contour_shape": "contour shape",
     "hu_moments": "Hu moments",
     "hog_blocks": "histograms of oriented gradients",
+    "spot_sizes": "the distribution of lesion sizes",
     "dinov2_embedding": "a frozen DINOv2-small embedding",
+}
+_HEADS = {
+    "linear": "Standardised features entered a class-balanced ridge classifier, whose penalty, "
+    "feature-family weights and calibration were chosen by leaving out one group of training "
+    "images at a time.",
+    "svm": "Standardised features entered an RBF support vector machine, tuned and calibrated on "
+    "four inner folds.",
+    "xgboost": "The features entered gradient-boosted trees (XGBoost), calibrated on four inner "
+    "folds.",
 }
 
 
@@ -49,7 +60,6 @@ def method_paragraph(outcome: Outcome) -> str:
     score, recipe = outcome.score, outcome.model.recipe
     parts = list(dict.fromkeys(_DESCRIPTORS[step.descriptor] for step in recipe.steps))
     listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
-    side = recipe.steps[0].view.side
     named = any(sample.group for sample in outcome.data.samples)
     kept = "Duplicate and near-duplicate images" + (
         " and images of the same group" if named else ""
@@ -68,13 +78,18 @@ def method_paragraph(outcome: Outcome) -> str:
     area = "" if score.roc_auc is None else f", macro ROC-AUC {score.roc_auc:.3f}"
     return (
         f"Images were classified into {len(score.classes)} classes with handlens "
-        f"{handlens.__version__} (recipe '{recipe.name}'). Each whole image was resized to {side} "
-        f"x {side} pixels and described by {listed}. Standardised features entered a "
-        "class-balanced ridge classifier, whose penalty, feature-family weights and probability "
-        f"calibration were chosen by leaving out one group of training images at a time. {design} "
-        f"On {counted(score.n, 'image')} in {counted(score.groups, 'independent group')}, "
-        f"accuracy was {percent(score.accuracy)} (95% interval {percent(score.interval[0])} to "
-        f"{percent(score.interval[1])}; Wilson's method with a design effect for groups), "
-        f"balanced accuracy {percent(score.balanced_accuracy)}, Cohen's kappa "
-        f"{score.kappa:.3f}{area}."
+        f"{handlens.__version__} (recipe '{recipe.name}'). {_preparation(recipe.steps[0])} and "
+        f"described by {listed}. {_HEADS[recipe.head]} {design} On {counted(score.n, 'image')} in "
+        f"{counted(score.groups, 'independent group')}, accuracy was {percent(score.accuracy)} "
+        f"(95% interval {percent(score.interval[0])} to {percent(score.interval[1])}; Wilson's "
+        "method with a design effect for groups), balanced accuracy "
+        f"{percent(score.balanced_accuracy)}, Cohen's kappa {score.kappa:.3f}{area}."
     )
+
+
+def _preparation(step: Step) -> str:
+    if step.subject == "leaf":
+        return "Each leaf, with its lesions, was segmented, levelled, scaled to a common width"
+    if step.region == "azim-lesion":
+        return "Lesions were segmented by the fixed HSV thresholds of Azim et al. (2021)"
+    return f"Each whole image was resized to {step.view.side} x {step.view.side} pixels"

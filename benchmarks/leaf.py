@@ -1,0 +1,80 @@
+"""The leaf preset against the paper's methods, the shipped head elsewhere, and severity's error.
+
+python -m benchmarks.leaf
+"""
+
+import tempfile
+from pathlib import Path
+
+import handlens
+from benchmarks.harness import DATA, HANDLENS, SEEDS, header, percent, row, side_by_side
+from handlens.leaf.grades import disease_named
+from handlens.leaf.paper import PUBLISHED
+from handlens.leaf.severity import measure_blades
+from handlens.regions.leaf import find_leaves
+from scripts.build_leaf_head import grouped_table
+from tests.leaf.drawing import LESIONS, PAPERS, draw_leaf, photograph
+
+
+def accuracy():
+    with tempfile.TemporaryDirectory() as folder:
+        sources = DATA / "uci-rice-leaf", grouped_table(DATA / "uci-rice-leaf", Path(folder))
+        methods = [*PUBLISHED, "general", "leaf"]
+        runs = [
+            handlens.compare(own, methods, repeats=SEEDS, progress=False).entries for own in sources
+        ]
+    header("method", "published", "here", "here, same leaves grouped")
+    for entries in zip(*runs, strict=True):
+        published = PUBLISHED.get(entries[0].method)
+        figures = (percent(own.score.accuracy, own.score.interval) for own in entries)
+        row(f"`{entries[0].method}`", f"{100 * published[0]:.2f}" if published else "", *figures)
+
+
+def elsewhere():
+    header("class", "leaves", "disease named", "named wrongly", "severity measured")
+    for folder in sorted((DATA / "sethy-plus-healthy").iterdir()):
+        rows = handlens.survey_leaves(folder, progress=False)
+        named = [disease_named(own.disease) for own in rows if own.disease]
+        wrong = sum(name != disease_named(folder.name) for name in named)
+        row(folder.name, len(rows), len(named), wrong, sum(own.withheld is None for own in rows))
+
+
+def severity_error(share, kind, paper, seed):
+    leaf, lesions = draw_leaf(share, kind, seed)
+    picture = photograph([(leaf, lesions)], kind, paper, seed)
+    (blade,) = measure_blades(picture, find_leaves(picture))
+    return abs(blade.affected_percent - 100 * lesions.sum() / leaf.sum())
+
+
+def severity():
+    header("lesions", "affected, %", "mean error", "worst error")
+    for kind in LESIONS:
+        shares = [0, 0.01, 0.05, 0.15] + [0.3, 0.5, 0.7, 0.9, 1] * (kind != "smut")
+        papers = [paper for paper in PAPERS if (kind, paper) != ("smut", "black")]
+        errors = [
+            severity_error(share, kind, paper, seed)
+            for share in shares
+            for seed, paper in enumerate(papers, 100)
+        ]
+        row(
+            kind,
+            f"0 to {100 * shares[-1]:.0f}",
+            f"{sum(errors) / len(errors):.1f}",
+            f"{max(errors):.1f}",
+        )
+
+
+def speed():
+    data = DATA / "uci-rice-leaf"
+    sources = {"one photo": min(data.glob("*/*")), "120 photos": data}
+    runs = side_by_side([[*HANDLENS, "leaf", own, "--no-cache"] for own in sources.values()], 3)
+    header("`handlens leaf`", "seconds", "peak MB")
+    for name, one in zip(sources, runs, strict=True):
+        row(name, f"{one.seconds:.1f}", f"{one.megabytes:.0f}")
+
+
+if __name__ == "__main__":
+    accuracy()
+    elsewhere()
+    severity()
+    speed()

@@ -1,0 +1,67 @@
+"""A summary of each plot's leaves."""
+
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from handlens.leaf.grades import disease_named, grade
+from handlens.leaf.survey import NO_LESIONS, LeafRow
+from handlens.photos.source import Skipped
+
+
+@dataclass(frozen=True)
+class Plot:
+    """Figures over the `leaves` that were measured, healthy ones as zero; the rest are `left_out`.
+
+    `grade` is that of the mean, on a named scale. `findings` counts every row by its disease or,
+    without one, by its status. `columns` has the table's columns on which all its rows agree.
+    """
+
+    plot: str
+    leaves: int
+    mean_affected_percent: float | None
+    median_affected_percent: float | None
+    share_with_lesions: float | None
+    grade: int | None
+    findings: dict[str, int]
+    left_out: list[Skipped]
+    columns: dict[str, str]
+
+
+def summarise_plots(rows: Sequence[LeafRow], disease: str | None = None) -> list[Plot]:
+    plots: dict[str, list[LeafRow]] = {}
+    for row in rows:
+        plots.setdefault(row.plot, []).append(row)
+    return [_plot(name, own, disease_named(disease or "")) for name, own in sorted(plots.items())]
+
+
+def finding(row: LeafRow) -> str:
+    """Return what may be said of a leaf: its disease, that it has no lesions, or why neither."""
+    return row.disease or (NO_LESIONS if row.status == "ok" else row.status)
+
+
+def _plot(name: str, rows: list[LeafRow], scale: str | None) -> Plot:
+    figures = [row.affected_percent for row in rows if row.affected_percent is not None]
+    mean = statistics.fmean(figures) if figures else None
+    return Plot(
+        plot=name,
+        leaves=len(figures),
+        mean_affected_percent=None if mean is None else round(mean, 2),
+        median_affected_percent=round(statistics.median(figures), 2) if figures else None,
+        share_with_lesions=round(statistics.fmean(own > 0 for own in figures), 3)
+        if figures
+        else None,
+        grade=None if mean is None else grade(scale, mean),
+        findings=dict(Counter(map(finding, rows)).most_common()),
+        left_out=[
+            Skipped(row.path + (f", leaf {row.leaf}" if row.leaf else ""), row.withheld)
+            for row in rows
+            if row.withheld
+        ],
+        columns={
+            column: cell
+            for column, cell in rows[0].columns.items()
+            if all(row.columns.get(column) == cell for row in rows)
+        },
+    )

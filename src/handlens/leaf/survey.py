@@ -1,0 +1,200 @@
+"""A row for each leaf: its disease and how badly it is affected."""
+
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from handlens.extraction.workers import Reading, in_order
+from handlens.leaf.grades import DISEASES, disease_named, grade
+from handlens.leaf.severity import NARROWEST, Blade, alone, measure_blades, overlay
+from handlens.model.file import load
+from handlens.model.model import Model, Prediction
+from handlens.model.presets import LEAF_VIEW
+from handlens.photos.copying import add_picture
+from handlens.photos.dataset import read_dataset
+from handlens.photos.decode import decoded
+from handlens.photos.facts import facts_of
+from handlens.photos.find import Photos, as_photos, gather
+from handlens.photos.preview import jpeg_of
+from handlens.photos.source import Photo, PhotoArray, warn_skipped
+from handlens.photos.table import TABLE_SUFFIXES
+from handlens.regions.leaf import find_leaves
+from handlens.support.errors import UnreadablePhotoError, UsageError
+from handlens.support.files import safe_name
+from handlens.support.typed import PathLike
+
+SHIPPED_HEAD = Path(__file__).with_name("leaf.lens")
+NO_LESIONS = "no lesions"
+_NO_BACKGROUND = "the leaf cannot be told from its background: lay it on plain paper"
+_TOO_SMALL = "the leaf is too few pixels wide: come closer"
+
+
+@dataclass(frozen=True)
+class LeafRow:
+    """One leaf, or a photo in which none could be outlined.
+
+    `label` is the best guess; `disease` repeats it only where it is a finding. Where severity is
+    withheld, its fields are None and `withheld` says why. `columns` carries a table's own columns.
+    """
+
+    path: str
+    plot: str
+    leaf: int | None = None
+    label: str | None = None
+    confidence: float | None = None
+    status: str = "unreadable"
+    reason: str | None = None
+    disease: str | None = None
+    affected_percent: float | None = None
+    grade: int | None = None
+    scale: str | None = None
+    lesion_count: int | None = None
+    longest_lesion_px: float | None = None
+    longest_lesion_mm: float | None = None
+    cut_by_frame: bool | None = None
+    withheld: str | None = None
+    overlay: str | None = None
+    columns: dict[str, str] = field(default_factory=dict)
+
+
+def survey_leaves(
+    photos: Photos,
+    model: Model | None = None,
+    *,
+    disease: str | None = None,
+    px_per_mm: float | None = None,
+    overlays: PathLike | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: bool = True,
+) -> list[LeafRow]:
+    """Diagnose and measure every leaf in the photos.
+
+    Parameters
+    ----------
+    photos : as for `Model.predict`; a table with a path column also works
+    model : Model, optional
+        The shipped head by default.
+    disease : str, optional
+        Grade every leaf on this disease's scale, whatever its diagnosis.
+    px_per_mm : float, optional
+        The scale of the photos, in their own pixels.
+    overlays : folder, optional
+        Where to write a picture of what was measured in each photo.
+    """
+    scale = None if disease is None else disease_named(disease)
+    if disease is not None and scale is None:
+        raise UsageError(f"no scale for '{disease}': choose from {', '.join(DISEASES)}")
+    if px_per_mm is not None and not 0 < px_per_mm < math.inf:
+        raise UsageError(f"the pixels per mm must be above 0, not {px_per_mm}")
+    reading, folder = Reading(jobs, cache, progress), None if overlays is None else Path(overlays)
+    found = [
+        pair for pair in _blank_rows(photos) if folder is None or not _lies_in(pair[1].path, folder)
+    ]
+    judge = model or load(SHIPPED_HEAD)
+
+    def one(pair: tuple[Photo, LeafRow]) -> tuple[list[LeafRow], bytes | None]:
+        rows, drawn = _survey(*pair, judge, cache, with_overlay=folder is not None)
+        return [_finished(row, scale, px_per_mm) for row in rows], drawn
+
+    results = []
+    for rows, drawn in in_order(one, found, reading):
+        if folder is not None and drawn is not None:
+            name = Path(safe_name(rows[0].plot), f"{safe_name(Path(rows[0].path).stem)}.jpg")
+            written = str(add_picture(folder / name, drawn))
+            rows = [replace(row, overlay=written) for row in rows]
+        results += rows
+    return results
+
+
+def _blank_rows(photos: Photos) -> Iterator[tuple[Photo, LeafRow]]:
+    """Yield each photo with its plot: a table's `plot` column, or else its folder."""
+    for given in as_photos(photos):
+        if isinstance(given, PhotoArray):
+            yield given, LeafRow(given.path, "")
+        elif Path(given.path).suffix.lower() not in TABLE_SUFFIXES:
+            yield from (
+                (photo, LeafRow(photo.path, _folder(photo))) for photo in gather(given.path)
+            )
+        else:
+            dataset = read_dataset(given.path, need_labels=False)
+            for sample in dataset.samples:
+                known = {"given label": sample.label, "group": sample.group}
+                columns = {name: cell for name, cell in known.items() if cell} | sample.notes
+                plot = next(
+                    (columns.pop(name) for name in [*columns] if name.lower() == "plot"),
+                    _folder(sample.photo),
+                )
+                yield sample.photo, LeafRow(sample.photo.path, plot, columns=columns)
+            warn_skipped(dataset.skipped)
+
+
+def _folder(photo: Photo) -> str:
+    """Name the folder as it was given, so that two folders called "1" stay two plots."""
+    parent = Path(photo.path).parent
+    return parent.as_posix() if parent.name else Path(os.path.abspath(parent)).name
+
+
+def _lies_in(path: str, folder: Path) -> bool:
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+
+
+def _survey(
+    photo: Photo, blank: LeafRow, model: Model, cache: bool, *, with_overlay: bool
+) -> tuple[list[LeafRow], bytes | None]:
+    try:
+        with photo.opened() as (content, _), decoded(content, LEAF_VIEW) as picture:
+            zoom = facts_of(content).long_side / max(picture.shape[:2])
+    except UnreadablePhotoError as error:
+        return [replace(blank, reason=str(error), withheld=str(error))], None
+    leaves = find_leaves(picture)
+    blades = [] if leaves is None else measure_blades(picture, leaves)
+    shown = [PhotoArray(photo.path, picture) if model.recipe.steps[0].view == LEAF_VIEW else photo]
+    if leaves is not None and len(blades) > 1:
+        shown = [PhotoArray(photo.path, alone(picture, leaves, blade)) for blade in blades]
+    rows = [_diagnosed(blank, own) for own in model.verdicts(shown, Reading(1, cache, False))]
+    if not blades:
+        return [replace(rows[0], withheld=_NO_BACKGROUND)], None
+    rows = [
+        _measured(replace(row, leaf=number), blade, zoom)
+        for number, (row, blade) in enumerate(zip(rows, blades, strict=True), start=1)
+    ]
+    return rows, jpeg_of(overlay(picture, blades), 90) if with_overlay else None
+
+
+def _diagnosed(row: LeafRow, own: Prediction) -> LeafRow:
+    row = replace(
+        row, label=own.label, confidence=own.confidence, status=own.status, reason=own.reason
+    )
+    return replace(row, disease=own.label) if own.status == "ok" else row
+
+
+def _measured(row: LeafRow, blade: Blade, zoom: float) -> LeafRow:
+    row = replace(row, cut_by_frame=blade.cut_by_frame)
+    if not blade.lesion_count:
+        row = replace(row, disease=None)
+        # Something green and unspotted is a healthy leaf only if it looks like a leaf.
+        if row.status != "unfamiliar" or blade.length >= 2 * blade.width:
+            row = replace(row, label=NO_LESIONS, confidence=None, status="ok", reason=None)
+    if blade.width < NARROWEST:
+        doubted = replace(row, status="unfamiliar", reason=_TOO_SMALL, disease=None)
+        return replace(doubted, withheld=_TOO_SMALL)
+    return replace(
+        row,
+        affected_percent=round(blade.affected_percent, 2),
+        lesion_count=blade.lesion_count,
+        longest_lesion_px=round(blade.longest_lesion * zoom, 1),
+    )
+
+
+def _finished(row: LeafRow, scale: str | None, px_per_mm: float | None) -> LeafRow:
+    if row.affected_percent is None or row.longest_lesion_px is None:
+        return row
+    scale = scale or disease_named(row.disease or "")
+    level = 0 if row.lesion_count == 0 and scale is None else grade(scale, row.affected_percent)
+    length = None if px_per_mm is None else round(row.longest_lesion_px / px_per_mm, 2)
+    return replace(
+        row, grade=level, scale=None if level is None else scale, longest_lesion_mm=length
+    )

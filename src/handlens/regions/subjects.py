@@ -1,0 +1,60 @@
+"""Cutting the subject out of a photo, so that its pose and background cannot count."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from handlens.regions.leaf import find_leaves, find_lesions
+from handlens.support.typed import Mask, Pixels
+
+_LEAF_WIDTH = 128
+_LONGEST_LEAF = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A picture, and the regions that were found while cutting it out."""
+
+    picture: Pixels
+    masks: dict[str, Mask] = field(default_factory=dict)
+
+
+def largest_leaf(picture: Pixels) -> Subject:
+    """Lay the largest leaf level on white, 128 pixels wide. A close-up is all leaf."""
+    leaves = find_leaves(picture, overlapping=True)
+    leaf = np.ones(picture.shape[:2], bool)
+    if leaves is not None:
+        leaf = leaves.labels == 1 + np.bincount(leaves.labels.ravel())[1:].argmax()
+    outline = cv2.findContours(leaf.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    middle, (length, breadth), angle = cv2.minAreaRect(np.concatenate(outline))
+    if length < breadth:
+        length, breadth, angle = breadth, length, angle + 90
+    length, breadth = length + 1, breadth + 1
+    turn = np.array(cv2.getRotationMatrix2D(middle, angle, 1), float)
+    turn[:, 2] += (length - 1) / 2 - middle[0], (breadth - 1) / 2 - middle[1]
+    scale = min(
+        _LEAF_WIDTH * length / np.count_nonzero(leaf), _LONGEST_LEAF / length, 1024 / breadth
+    )
+    size = max(1, round(length * scale)), max(1, round(breadth * scale))
+
+    def laid(layer: Pixels) -> Pixels:
+        level = cv2.warpAffine(
+            layer, turn, (round(length), round(breadth)), borderMode=cv2.BORDER_CONSTANT
+        )
+        method = cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR
+        return np.asarray(cv2.resize(level, size, interpolation=method), np.uint8)
+
+    masks = {"leaf": leaf, "lesion": find_lesions(picture, leaf)}
+    # Inverted, the black that masking and turning leave becomes white.
+    on_white = 255 - laid(np.asarray(cv2.copyTo(255 - picture, leaf.view(np.uint8)), np.uint8))
+    return Subject(
+        on_white, {name: laid(mask * np.uint8(255)) > 127 for name, mask in masks.items()}
+    )
+
+
+#: The subjects that recipes may name. A released name keeps giving the same picture and masks.
+SUBJECTS: dict[str, Callable[[Pixels], Subject]] = {"frame": Subject, "leaf": largest_leaf}
+#: The regions that each subject brings with it.
+SUBJECT_REGIONS = {"frame": (), "leaf": ("leaf", "lesion")}

@@ -1,0 +1,121 @@
+import csv
+
+import numpy as np
+import pytest
+
+import handlens
+from scripts.build_leaf_head import grouped_table
+from tests.helpers import decode, encoded, scene, write
+from tests.leaf.drawing import draw_leaf, photograph
+
+
+def read(path):
+    return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
+
+
+@pytest.fixture
+def trial(tmp_path, weights):
+    two = [draw_leaf(0.2, middle=(600, 100)), draw_leaf(0.4, middle=(600, 290))]
+    write(tmp_path / "trial/a/healthy.png", encoded(photograph([draw_leaf(0)])))
+    write(tmp_path / "trial/a/two.png", encoded(photograph(two)))
+    write(tmp_path / "trial/a/field.png", encoded(scene()))
+    write(tmp_path / "trial/b/cut.jpg", b"")
+    return tmp_path / "trial"
+
+
+def test_a_trial(cli, trial):
+    call = ("leaf", trial, "--disease", "brown-spot", "--px-per-mm", 10, "-o", trial / "out")
+    field, healthy, first, second, cut = rows = cli(*call, "--json").json
+    assert (field["status"], field["disease"], field["affected_percent"]) == (
+        "unfamiliar",
+        None,
+        None,
+    )
+    assert [healthy[name] for name in ("label", "disease", "affected_percent", "grade")] == [
+        "no lesions",
+        None,
+        0,
+        0,
+    ]
+    assert [(row["leaf"], row["grade"]) for row in (first, second)] == [(1, 6), (2, 7)]
+    assert all(row["disease"] is None for row in rows if row["status"] != "ok")
+    assert first["longest_lesion_mm"] == pytest.approx(first["longest_lesion_px"] / 10, abs=0.01)
+    assert (cut["status"], cut["label"]) == ("unreadable", None)
+    a, b = read(trial / "out/plots.csv")
+    assert (a["leaves"], a["grade"], b["leaves"]) == ("3", "6", "0")
+    assert float(a["mean_affected_percent"]) == pytest.approx(20, abs=1)
+    assert "field.png (the leaf cannot be told from its background" in a["left_out"]
+    assert "the file is empty" in b["left_out"]
+    assert cli(*call, "--json").json == rows  # its own overlays are neither read nor made again
+    assert "Left out of" in cli(*call).out
+    overlays = sorted((trial / "out/overlays").rglob("*.jpg"))
+    assert [str(path) for path in overlays] == [healthy["overlay"], first["overlay"]]
+    assert decode(overlays[0].read_bytes()).shape == (400, 1200, 3)
+
+
+def test_a_tables_columns_are_carried_through(cli, trial):
+    text = "Photo;Plot;Genotype;status\na/healthy.png;7;=IR64;dry\na/two.png;8;TN1;wet\n"
+    cli("leaf", write(trial / "sheet.csv", text.encode()), "-o", trial / "out")
+    found = [
+        (row["plot"], row["Genotype"], row["given status"])
+        for row in read(trial / "out/leaves.csv")
+    ]
+    assert found == [("7", "'=IR64", "dry"), ("8", "TN1", "wet"), ("8", "TN1", "wet")]
+    assert [row["Genotype"] for row in read(trial / "out/plots.csv")] == ["'=IR64", "TN1"]
+
+
+def test_severity_does_not_depend_on_the_model_or_the_photos_size(trial, model):
+    picture = photograph([draw_leaf(0.1)])
+    (shipped,), (other,) = (handlens.survey_leaves(picture, own) for own in (None, model))
+    assert other.status == "unfamiliar"
+    assert other.affected_percent == shipped.affected_percent == pytest.approx(10, abs=1)
+    (large,) = handlens.survey_leaves(picture.repeat(3, axis=0).repeat(3, axis=1), model)
+    assert large.longest_lesion_px == pytest.approx(3 * other.longest_lesion_px, rel=0.03)
+
+
+@pytest.mark.parametrize("call", ["--disease blast", "--px-per-mm 0", "--px-per-mm nan"])
+def test_wrong_calls(cli, tmp_path, call):
+    assert cli("leaf", tmp_path, *call.split()).status == 2
+
+
+@pytest.fixture(scope="module")
+def drawn_diseases(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("leaves")
+    for kind in ("spots", "streak"):
+        for seed in range(12):
+            picture = photograph([draw_leaf(0.05 + 0.02 * seed, kind, seed)], kind, seed=seed)
+            write(folder / kind / f"{seed}.jpg", encoded(picture[::2, ::2], "JPEG"))
+    return folder
+
+
+@pytest.mark.parametrize("method", ["azim-xgboost", "azim-svm", "leaf"])
+def test_each_method_saves_predicts_and_reports(cli, drawn_diseases, tmp_path, method):
+    outputs = ("-o", tmp_path / "m.lens", "--report", tmp_path / "r.html")
+    assert cli("train", drawn_diseases, "--method", method, "--no-pretrained", *outputs).status == 0
+    fitted = handlens.train(drawn_diseases, method=method, pretrained=False)
+    rows = handlens.load(tmp_path / "m.lens").predict(drawn_diseases)
+    assert rows == fitted.predict(drawn_diseases)
+    assert np.mean([row.label in row.path for row in rows]) > 0.9
+    result = cli("explain", tmp_path / "m.lens", rows[0].path, "-o", tmp_path / "e.html")
+    assert (result.status == 0) if method == "leaf" else "does not split into parts" in result.error
+
+
+def test_reproduce_prints_the_papers_figures_beside_ours(cli, drawn_diseases):
+    output = cli("reproduce", "leaf", drawn_diseases, "--repeats", 1, "--no-pretrained").out
+    assert all(words in output for words in ("86.58%", "81.67%", "accuracy by class", "streak"))
+
+
+def test_real_leaves(shared, weights, tmp_path):
+    table = grouped_table(shared / "uci-rice-leaf", tmp_path)
+    paper, ours = handlens.compare(table, ["azim-xgboost", "leaf"], repeats=4).entries
+    assert paper.score.accuracy == pytest.approx(0.8658, abs=0.03)
+    assert ours.score.accuracy >= 0.96
+
+
+def test_the_shipped_head_names_no_disease_for_other_things(shared, weights):
+    strangers = [
+        *(shared / "sethy-plus-healthy/Healthy").iterdir(),
+        *sorted(shared.glob("[knvo]*/*/*"))[::100],
+    ]
+    strangers += shared.glob("sethy-plus-healthy/Brown_Spot/*")
+    assert {row.disease for row in handlens.survey_leaves(strangers)} == {None}
