@@ -13,7 +13,7 @@ from handlens.support.typed import Array, Floats, Integers, Mask
 
 #: A quantile of the training photos' distances, and a margin on it. Other subjects lie several
 #: times as far away, so the margin costs little and spares small sets, whose quantile is uncertain.
-USUAL_REACH = (0.975, 1.2)
+USUAL_REACH = (0.975, 1.1)
 _MOST_REFERENCES = 4000
 _LIMIT = 8
 

@@ -19,8 +19,12 @@ from handlens.splits.seen import Seen
 from handlens.support.typed import Floats, Integers
 
 #: The columns by which photos count as alike: those of the first pattern that has any. Without the
-#: embedding, texture and mean colour of the whole frame tell subjects apart best.
-_LIKENESS = (r"dinov2_(class|block12_mean)", r"frame_.*(glcm|lbp|gabor|haar|_mean|_std)", "")
+#: embedding, coarse texture and colour serve: fine texture changes when a photo is saved again.
+_LIKENESS = (
+    r"dinov2_(class|block12_mean)",
+    r"frame_(distance[38]|gabor|(rgb|lab)_.*_(mean|std))",
+    "",
+)
 _USUAL_RANGE = (0.1, 0.5, 0.9)
 
 

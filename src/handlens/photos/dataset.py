@@ -129,6 +129,7 @@ def _from_table(table: Path, need_labels: bool) -> Dataset:
     samples: dict[str, Sample] = {}
     skipped = []
     spellings: dict[str, str] = {}
+    listed: dict[Path, dict[str, list[str]]] = {}
     for row, name in zip(rows, names, strict=True):
         where = f"{table}, row {row.number}"
         label = " ".join(row.cells.pop("label", "").split())
@@ -140,7 +141,7 @@ def _from_table(table: Path, need_labels: bool) -> Dataset:
         split = row.cells.pop("split", "").lower()
         if split and split not in _SPLITS:
             raise HandlensError(f"{where}: the split is '{split}', but must be train, val or test")
-        photo = PhotoFile(str(_as_on_disk(base / name)))
+        photo = PhotoFile(str(_as_on_disk(base / name, listed)))
         group = row.cells.pop("group", "").casefold()
         sample = Sample(photo, name, label, group, _SPLITS.get(split, ""), row.cells)
         first = samples.setdefault(photo.path, sample)
@@ -151,11 +152,14 @@ def _from_table(table: Path, need_labels: bool) -> Dataset:
     return Dataset(list(samples.values()), sorted(spellings.values()), skipped)
 
 
-def _as_on_disk(path: Path) -> Path:
-    """Find a file whose name was typed in another letter case or Unicode form."""
+def _as_on_disk(path: Path, listed: dict[Path, dict[str, list[str]]]) -> Path:
+    """Find a file named in another letter case or Unicode form. `listed` keeps folders' names."""
     if os.path.exists(path) or path == path.parent:
         return path
-    folder, wanted = _as_on_disk(path.parent), path.name.casefold()
-    names = os.listdir(folder) if os.path.isdir(folder) else []
-    matches = [name for name in names if normalised(name).casefold() == wanted]
+    folder = _as_on_disk(path.parent, listed)
+    if folder not in listed:
+        listed[folder] = {}
+        for name in os.listdir(folder) if os.path.isdir(folder) else []:
+            listed[folder].setdefault(normalised(name).casefold(), []).append(name)
+    matches = listed[folder].get(path.name.casefold(), [])
     return folder / matches[0] if len(matches) == 1 else path
