@@ -81,7 +81,7 @@ def middle(photo, rows, columns):
 def compare(ours, peer, picture, tolerance):
     np.testing.assert_allclose(ours(picture).values, peer(picture), tolerance, tolerance)
     own_time, peer_time = best_time(lambda: ours(picture)), best_time(lambda: peer(picture))
-    return f"{peer_time / own_time:.1f}x ({own_time * 1000:.3g} ms)"
+    return f"{peer_time / own_time:.1f}x ({float(format(own_time * 1000, '.2g')):g} ms)"
 
 
 def main():

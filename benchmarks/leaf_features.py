@@ -64,7 +64,7 @@ def main():
         ours = [*HANDLENS, "features", data, "--set", "leaf-26", "-o", output, "--no-cache"]
         this = [sys.executable, "-m", __spec__.name]
         run(ours)  # compiles
-        runs = side_by_side([ours, [*this, "--loop", data], [*this, "--decode", data]], 3)
+        runs = side_by_side([ours, [*this, "--loop", data], [*this, "--decode", data]], 5)
     header("whole process", "seconds", "against handlens")
     names = ("handlens", "plain loop", "Pillow decoding alone, all cores")
     for name, one in zip(names, runs, strict=True):

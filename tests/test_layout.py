@@ -14,6 +14,7 @@ ORDER = [
     "evaluation",
     "report",
     "leaf",
+    "grain",
     "cli",
 ]
 

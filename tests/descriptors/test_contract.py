@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from handlens import HandlensError, descriptors
@@ -101,3 +102,16 @@ def test_no_kernel_reads_out_of_bounds(tmp_path):
         code, folder, "-xq", "-k", chosen, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path
     )
     assert result.returncode == 0, result.stdout
+
+
+@given(pictures(), SEEDS, st.integers(1, 3))
+def test_the_short_cut_for_black_rows_changes_nothing(picture, seed, reach):
+    picture = picture * blob((len(picture), 1), seed)
+    everywhere = np.ones(picture.shape, bool)  # a mask turns the short cut off
+    for function, options in (
+        (descriptors.glcm_matrix, {"offsets": [(0, reach), (reach, -50), (-reach, 1), (1, 0)]}),
+        (descriptors.lbp_histogram, {"radius": reach, "grid": (2, 7), "method": "basic"}),
+    ):
+        np.testing.assert_array_equal(
+            function(picture, **options), function(picture, everywhere, **options)
+        )

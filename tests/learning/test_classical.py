@@ -3,11 +3,20 @@ import pytest
 import xgboost
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
-from handlens.learning.classical_fit import fit_boosted, fit_classical, fit_svm
+from handlens.learning.classical_fit import (
+    fit_boosted,
+    fit_classical,
+    fit_knn,
+    fit_svm,
+    fit_tree,
+    fit_vote,
+)
 from tests.helpers import SEEDS
 from tests.learning.test_linear import clouds
 
@@ -18,7 +27,7 @@ def test_the_svm_agrees_with_scikit_learn(seed, classes):
     reference = make_pipeline(StandardScaler(), SVC(C=10, gamma=1 / 6, break_ties=True)).fit(
         values, labels
     )
-    scores = fit_svm(values, labels, cost=10, gamma=1).scores(new)
+    scores = fit_svm(values, labels, cost=10, gamma=1, scaling="standard").scores(new)
     np.testing.assert_array_equal(scores.argmax(axis=1), reference.predict(new))
     if classes > 2:
         np.testing.assert_allclose(scores, reference.decision_function(new), atol=1e-6)
@@ -38,9 +47,47 @@ def test_the_trees_agree_with_xgboosts_classifier():
 def test_open_settings_are_chosen_on_inner_folds():
     values, labels = clouds([30] * 3, 6, 0, 3)
     head, left_out = fit_classical(
-        "svm", {"cost": [10], "gamma": [500, 1]}, values, labels, np.arange(90)
+        "svm",
+        {"cost": [10], "gamma": [500, 1], "scaling": ["standard"]},
+        values,
+        labels,
+        np.arange(90),
     )
     assert head.gamma == pytest.approx(1 / 6)
     assert left_out.max(axis=1).mean() == pytest.approx(
         (left_out.argmax(axis=1) == labels).mean(), abs=0.06
     )
+
+
+@pytest.mark.parametrize(
+    ("fit", "settings", "reference"),
+    [
+        (fit_svm, {"cost": 3, "gamma": 1, "degree": 1}, SVC(C=3, kernel="linear", break_ties=True)),
+        (
+            fit_svm,
+            {"cost": 3, "gamma": 0.1, "degree": 3},
+            SVC(C=3, kernel="poly", gamma=0.1, coef0=1, break_ties=True),
+        ),
+        (fit_knn, {"neighbours": 5}, KNeighborsClassifier(5)),
+        (
+            fit_tree,
+            {"criterion": "entropy", "leaf": 2},
+            DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0),
+        ),
+    ],
+)
+@given(SEEDS, st.integers(2, 4))
+def test_the_grain_papers_heads_agree_with_scikit_learn(fit, settings, reference, seed, classes):
+    (values, labels), (new, _) = (clouds([15] * classes, 5, seed + step) for step in (0, 1))
+    expected = make_pipeline(MinMaxScaler(), reference).fit(values, labels).predict(new)
+    np.testing.assert_array_equal(
+        fit(values, labels, **settings).scores(new).argmax(axis=1), expected
+    )
+
+
+def test_the_majority_wins_and_the_svm_breaks_ties():
+    (values, labels), (new, _) = (clouds([40] * 4, 5, seed, 1) for seed in (0, 1))
+    head = fit_vote(values, labels, cost=10, gamma=0.8, neighbours=5, criterion="gini", leaf=1)
+    svm, knn, tree = (own.scores(new).argmax(axis=1) for own in (head.svm, head.knn, head.tree))
+    assert ((knn == tree) & (knn != svm)).any()
+    np.testing.assert_array_equal(head.scores(new).argmax(axis=1), np.where(knn == tree, knn, svm))

@@ -29,7 +29,10 @@ Groups = Annotated[
     ),
 ]
 Preset = Annotated[str, Option(metavar="NAME", help="The recipe: general or leaf.")]
-METHODS = "general, leaf, descriptors, embedding, azim-xgboost or azim-svm."
+METHODS = (
+    "general, leaf, descriptors, embedding, azim-xgboost, azim-svm, or shadaksharappa- with "
+    "svm-linear, svm-poly, svm-rbf, knn, tree or vote."
+)
 Method = Annotated[str | None, Option(metavar="NAME", help=f"In place of the preset: {METHODS}")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a report, as one page.")]
 AnswersCsv = Annotated[

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features
-from handlens.descriptors.inputs import frozen, positions, prepared, whole, whole_pair
+from handlens.descriptors.inputs import black_rows, frozen, positions, prepared, whole, whole_pair
 from handlens.support.errors import HandlensError
 from handlens.support.kernels import kernel
 from handlens.support.typed import Array, Pixels
@@ -127,7 +127,15 @@ def _counts(
     counts = np.zeros((len(offsets), levels * levels + 80), np.uint32)
     cells, lengths = np.empty((len(offsets), grey.shape[1]), np.uint16), np.empty(len(offsets), int)
     _count_pairs(
-        grey, inside, np.array(offsets, np.int64), levels, bool(symmetric), cells, lengths, counts
+        grey,
+        inside,
+        black_rows(grey, inside),
+        np.array(offsets, np.int64),
+        levels,
+        bool(symmetric),
+        cells,
+        lengths,
+        counts,
     )
     return [own[: levels * levels].reshape(levels, levels) for own in counts]
 
@@ -177,6 +185,7 @@ def _list_cells(
 def _count_pairs(
     grey: Pixels,
     mask: Pixels,
+    black: Array,
     offsets: Array,
     levels: int,
     symmetric: bool,
@@ -188,9 +197,13 @@ def _count_pairs(
         shortest = grey.shape[1]
         for index in range(len(offsets)):
             down, right = offsets[index, 0], offsets[index, 1]
-            lengths[index] = _list_cells(
-                grey, mask, row, down, right, levels, symmetric, cells[index]
-            )
+            if black[row] and 0 <= row + down < len(grey) and black[row + down]:
+                counts[index, 0] += max(grey.shape[1] - abs(right), 0)
+                lengths[index] = 0
+            else:
+                lengths[index] = _list_cells(
+                    grey, mask, row, down, right, levels, symmetric, cells[index]
+                )
             shortest = min(shortest, lengths[index])
         # Smooth photos hit one cell again and again, and each count waits for the last. Taking
         # four offsets and both halves of the row in turn keeps the processor busy.

@@ -87,6 +87,11 @@ def eroded(mask: Pixels, footprint: Pixels) -> Pixels:
     return frozen(cv2.erode(mask, footprint)) if mask.size else mask
 
 
+def black_rows(grey: Pixels, mask: Pixels) -> Array:
+    """Tell which rows are wholly black and unmasked. Kernels count those without reading them."""
+    return frozen(np.zeros(len(grey), bool) if mask.size else grey.max(axis=1) == 0)
+
+
 def bounds(mask: Pixels) -> tuple[slice, slice]:
     """Return the rows and columns of the smallest box around `mask`; empty if it is."""
     left, top, width, height = cv2.boundingRect(mask)

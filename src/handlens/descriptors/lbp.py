@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features, numbered
-from handlens.descriptors.inputs import eroded, one_of, prepared, whole, whole_pair
+from handlens.descriptors.inputs import black_rows, eroded, one_of, prepared, whole, whole_pair
 from handlens.support.errors import HandlensError
 from handlens.support.kernels import kernel
 from handlens.support.typed import Array, Pixels
@@ -52,7 +52,7 @@ def lbp_histogram(
     grid_rows, grid_columns = whole_pair("grid", grid, 1, 256)
     counts = np.zeros((grid_rows, grid_columns, len(codes)), np.uint32)
     labels = np.empty(grey.shape[1], np.uint32)
-    _count(grey, inside, corners, weights, reach, table, labels, counts)
+    _count(grey, inside, black_rows(grey, inside), corners, weights, reach, table, labels, counts)
     shares = counts / np.maximum(counts.sum(axis=2, keepdims=True), 1)
     cells = [numbered("row", grid_rows), numbered("column", grid_columns)]
     axes = (["lbp"], *(cells if grid_rows * grid_columns > 1 else []), _code_names(points, method))
@@ -196,6 +196,7 @@ def _label_row(
 def _count(
     grey: Pixels,
     mask: Pixels,
+    black: Array,
     corners: Array,
     weights: Array,
     reach: int,
@@ -207,13 +208,20 @@ def _count(
     grid_rows, grid_columns = counts.shape[:2]
     if columns <= 2 * reach:
         return
+    flat = False
     for row in range(reach, rows - reach):
-        _label_row(grey, row, corners, weights, reach, table, labels)
+        was_flat, flat = flat, True
+        for near in range(row - reach, row + reach + 1):
+            flat &= black[near]
+        if not (flat and was_flat):
+            _label_row(grey, row, corners, weights, reach, table, labels)
         for cell in range(grid_columns):
             start = max(-(-cell * columns // grid_columns), reach)
             stop = min(-(-(cell + 1) * columns // grid_columns), columns - reach)
             histogram, part = counts[row * grid_rows // rows, cell], labels[start - reach :]
-            if mask.size:
+            if flat:
+                histogram[labels[0]] += max(stop - start, 0)
+            elif mask.size:
                 inside = mask[row, start:]
                 for column in range(stop - start):
                     if inside[column]:

@@ -18,6 +18,7 @@ from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.model.score import Score
 from handlens.support.errors import UsageError
+from handlens.support.progress import tracked
 from handlens.support.typed import PathLike
 
 
@@ -81,12 +82,10 @@ def compare_recipes(
     data = read_for_training(source, steps, pattern, reading)
     design, groups = design_for(data, plan), data.grouping.groups
     answers = {}
-    for name, recipe in recipes.items():
+    for name, recipe in tracked(recipes.items(), "Comparing", len(recipes), show=reading.progress):
         chosen, columns = data.table.columns.of_steps([steps.index(step) for step in recipe.steps])
         fit, values = partial(fit_recipe, recipe, columns), data.table.values[:, chosen]
-        answers[name] = held_out_answers(
-            fit, values, data.labels, groups, design, progress=reading.progress
-        )
+        answers[name] = held_out_answers(fit, values, data.labels, groups, design)
     labels, groups = data.labels[design.scored], groups[design.scored]
     right = np.array([(own.predicted == labels).mean(axis=0) for own in answers.values()])
     entries = [

@@ -8,7 +8,14 @@ from typing import Any
 import numpy as np
 
 from handlens.learning.calibration import calibrate, softmax
-from handlens.learning.classical import BoostedHead, SvmHead
+from handlens.learning.classical import (
+    BoostedHead,
+    ClassicalHead,
+    KnnHead,
+    SvmHead,
+    TreeHead,
+    VoteHead,
+)
 from handlens.learning.linear import Scaler
 from handlens.splits.folds import assign_folds
 from handlens.support.typed import Floats, Integers
@@ -16,13 +23,23 @@ from handlens.support.typed import Floats, Integers
 _INNER_FOLDS = 4
 
 
-def fit_svm(values: Floats, labels: Integers, *, cost: float, gamma: float) -> SvmHead:
-    """`gamma` is in units of 1 / features, on standardised features."""
+def fit_svm(
+    values: Floats,
+    labels: Integers,
+    *,
+    cost: float,
+    gamma: float,
+    degree: int = 0,
+    scaling: str = "range",
+) -> SvmHead:
+    """`scaling` is "range", for 0 to 1; or "standard", with `gamma` in units of 1 / features."""
     from sklearn.svm import SVC
 
-    scaler = Scaler.fit(values, np.zeros(values.shape[1], bool))
-    gamma /= values.shape[1]
-    machine = SVC(C=cost, gamma=gamma).fit(scaler.apply(values, np.inf), labels)
+    scaler = _range_scaler(values)
+    if scaling == "standard":
+        scaler, gamma = Scaler.fit(values, scaler.rooted), gamma / values.shape[1]
+    kernel = {"kernel": "poly", "degree": degree, "coef0": 1} if degree else {}
+    machine = SVC(C=cost, gamma=gamma, **kernel).fit(scaler.apply(values, np.inf), labels)
     owners = np.repeat(machine.classes_, machine.n_support_)
     duals = [
         machine.dual_coef_[second - 1] * (owners == first)
@@ -33,10 +50,50 @@ def fit_svm(values: Floats, labels: Integers, *, cost: float, gamma: float) -> S
     return SvmHead(
         scaler,
         machine.support_vectors_,
-        sign * np.transpose(duals),
+        sign * np.column_stack(duals),
         sign * machine.intercept_,
-        gamma,
+        float(gamma),
+        float(degree),
     )
+
+
+def fit_knn(values: Floats, labels: Integers, *, neighbours: int) -> KnnHead:
+    scaler, members = _range_scaler(values), labels[:, None] == np.arange(labels.max() + 1)
+    return KnnHead(scaler, scaler.apply(values, np.inf), members, float(neighbours))
+
+
+def fit_tree(values: Floats, labels: Integers, *, criterion: str, leaf: int) -> TreeHead:
+    """`leaf` is the fewest rows that a leaf may have."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    grown = DecisionTreeClassifier(criterion=criterion, min_samples_leaf=leaf, random_state=0)
+    tree = grown.fit(values, labels).tree_
+    children = np.column_stack([tree.children_left, tree.children_right])
+    return TreeHead(
+        children, np.maximum(tree.feature, 0), tree.threshold.copy(), tree.value[:, 0].copy()
+    )
+
+
+def fit_vote(
+    values: Floats,
+    labels: Integers,
+    *,
+    cost: float,
+    gamma: float,
+    neighbours: int,
+    criterion: str,
+    leaf: int,
+) -> VoteHead:
+    return VoteHead(
+        fit_svm(values, labels, cost=cost, gamma=gamma),
+        fit_knn(values, labels, neighbours=neighbours),
+        fit_tree(values, labels, criterion=criterion, leaf=leaf),
+    )
+
+
+def _range_scaler(values: Floats) -> Scaler:
+    lowest, spread = values.min(axis=0).astype(float), np.ptp(values, axis=0).astype(float)
+    return Scaler(np.zeros(len(lowest), bool), lowest, 1 / np.where(spread > 0, spread, np.inf))
 
 
 def fit_boosted(values: Floats, labels: Integers, *, rounds: int, **settings: Any) -> BoostedHead:
@@ -47,7 +104,13 @@ def fit_boosted(values: Floats, labels: Integers, *, rounds: int, **settings: An
     return BoostedHead(np.frombuffer(booster.save_raw("json"), np.uint8))
 
 
-_FITS: dict[str, Callable[..., SvmHead | BoostedHead]] = {"svm": fit_svm, "xgboost": fit_boosted}
+_FITS: dict[str, Callable[..., ClassicalHead]] = {
+    "svm": fit_svm,
+    "knn": fit_knn,
+    "tree": fit_tree,
+    "vote": fit_vote,
+    "xgboost": fit_boosted,
+}
 
 
 def fit_classical(
@@ -56,7 +119,7 @@ def fit_classical(
     values: Floats,
     labels: Integers,
     groups: Integers,
-) -> tuple[SvmHead | BoostedHead, Floats]:
+) -> tuple[ClassicalHead, Floats]:
     """Return the head with the best of `choices`, and each row's probabilities from an inner fold.
 
     Calibration only sharpens or flattens the scores, so the answers are the method's own.

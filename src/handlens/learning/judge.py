@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from handlens.learning.classical import BoostedHead, SvmHead
+from handlens.learning.classical import ClassicalHead
 from handlens.learning.linear import LinearHead
 from handlens.learning.novelty import Novelty
 from handlens.support.typed import Floats, Integers
 
-Head: TypeAlias = LinearHead | SvmHead | BoostedHead
+Head: TypeAlias = LinearHead | ClassicalHead
 STATUSES = ("ok", "unsure", "unfamiliar")
 OK, UNSURE, UNFAMILIAR = range(3)
 _WANTED_ACCURACY = 0.95

@@ -1,12 +1,19 @@
 """A judge as plain arrays, and back. Shapes are checked, so a damaged file cannot give answers."""
 
 from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from handlens.learning.classical import BoostedHead, SvmHead
+from handlens.learning.classical import (
+    BoostedHead,
+    ClassicalHead,
+    KnnHead,
+    SvmHead,
+    TreeHead,
+    VoteHead,
+)
 from handlens.learning.judge import Head, Judge
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.novelty import Novelty
@@ -74,18 +81,51 @@ def _head(stored: Stored, kind: str, width: int, classes: int) -> Head:
             stored.array("judge/head/coefficients", "f8", width, classes),
             stored.array("judge/head/intercepts", "f8", classes),
         )
-    sharpness = stored.number("judge/head/sharpness")
+    head = _classical(stored, "judge/head", kind, width, classes)
+    return replace(head, sharpness=stored.number("judge/head/sharpness"))
+
+
+def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int) -> ClassicalHead:
     if kind == "xgboost":
-        return BoostedHead(stored.array("judge/head/trees", "u1", None), sharpness)
+        return BoostedHead(stored.array(f"{folder}/trees", "u1", None))
+    if kind == "vote":
+        return VoteHead(
+            _svm(stored, f"{folder}/svm", width, classes),
+            _knn(stored, f"{folder}/knn", width, classes),
+            _tree(stored, f"{folder}/tree", width, classes),
+        )
+    return {"svm": _svm, "knn": _knn, "tree": _tree}[kind](stored, folder, width, classes)
+
+
+def _svm(stored: Stored, folder: str, width: int, classes: int) -> SvmHead:
     vectors, pairs = (
-        stored.array("judge/head/vectors", "f8", None, width),
+        stored.array(f"{folder}/vectors", "f8", None, width),
         classes * (classes - 1) // 2,
     )
     return SvmHead(
-        stored.scaler("judge/head", width),
+        stored.scaler(folder, width),
         vectors,
-        stored.array("judge/head/duals", "f8", len(vectors), pairs),
-        stored.array("judge/head/intercepts", "f8", pairs),
-        stored.number("judge/head/gamma"),
-        sharpness,
+        stored.array(f"{folder}/duals", "f8", len(vectors), pairs),
+        stored.array(f"{folder}/intercepts", "f8", pairs),
+        stored.number(f"{folder}/gamma"),
+        stored.number(f"{folder}/degree"),
+    )
+
+
+def _knn(stored: Stored, folder: str, width: int, classes: int) -> KnnHead:
+    points = stored.array(f"{folder}/points", "f8", None, width)
+    members = stored.array(f"{folder}/members", "b1", len(points), classes)
+    return KnnHead(
+        stored.scaler(folder, width), points, members, stored.number(f"{folder}/neighbours")
+    )
+
+
+def _tree(stored: Stored, folder: str, width: int, classes: int) -> TreeHead:
+    children = stored.array(f"{folder}/children", "i8", None, 2)
+    feature = stored.array(f"{folder}/feature", "i8", len(children))
+    if children.max() >= len(children) or not 0 <= feature.min() <= feature.max() < width:
+        raise ValueError("the tree points outside itself")
+    threshold = stored.array(f"{folder}/threshold", "f8", len(children))
+    return TreeHead(
+        children, feature, threshold, stored.array(f"{folder}/shares", "f8", len(children), classes)
     )

@@ -101,7 +101,29 @@ _AZIM_TREES: dict[str, list[float]] = {
     "max_depth": [3],
     "min_child_weight": [5],
 }
-_AZIM_SVM: dict[str, list[float]] = {"cost": [10, 1, 100], "gamma": [1, 0.25]}
+_AZIM_SVM: dict[str, list[Any]] = {
+    "cost": [10, 1, 100],
+    "gamma": [1, 0.25],
+    "scaling": ["standard"],
+}
+
+#: The grain paper's "GLCM" set holds the kernel's size too.
+_GRAIN_56 = tuple(
+    replace(step, family=step.options.get("space", "glcm")) for step in FEATURE_SETS["grain-56"]
+)
+GRAIN_GAMMAS = (0.05, 0.2, 0.5, 0.8, 1)
+_COSTS = [10, 1, 100]
+_GRAIN_HEADS: dict[str, tuple[str, dict[str, list[Any]]]] = {
+    "svm-linear": ("svm", {"cost": _COSTS, "gamma": [1], "degree": [1]}),
+    "svm-poly": ("svm", {"cost": _COSTS, "gamma": [0.1], "degree": [3, 2]}),
+    "svm-rbf": ("svm", {"cost": _COSTS, "gamma": [0.8]}),
+    "knn": ("knn", {"neighbours": [5, 1, 15]}),
+    "tree": ("tree", {"criterion": ["gini", "entropy"], "leaf": [1, 5]}),
+    "vote": (
+        "vote",
+        {"cost": _COSTS, "gamma": [0.8], "neighbours": [5], "criterion": ["gini"], "leaf": [5]},
+    ),
+}
 
 PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF)}
 
@@ -115,6 +137,12 @@ METHODS = {
     ),
     "azim-xgboost": Recipe("azim-xgboost", _LEAF_26, {"leaf-26": 1}, "xgboost", _AZIM_TREES),
     "azim-svm": Recipe("azim-svm", _LEAF_26, {"leaf-26": 1}, "svm", _AZIM_SVM),
+    **{
+        f"shadaksharappa-{name}": Recipe(
+            f"shadaksharappa-{name}", _GRAIN_56, {"glcm": 1, "rgb": 1, "hsv": 1}, *head
+        )
+        for name, head in _GRAIN_HEADS.items()
+    },
 }
 
 

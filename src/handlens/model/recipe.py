@@ -78,7 +78,7 @@ def recipe_from(stored: Mapping[str, Any]) -> Recipe:
         if step.view.fit != "full" and step.view.side not in range(1, _LONGEST_SIDE + 1):
             raise ValueError("size of a view")
     recipe = Recipe(**{**stored, "steps": steps})
-    if recipe.head not in ("linear", "svm", "xgboost"):
+    if recipe.head not in ("linear", "svm", "knn", "tree", "vote", "xgboost"):
         raise NewerFileError(f"the head {recipe.head!r}")
     if set(recipe.families) != set(recipe.weights):
         raise ValueError("families")

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
+import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
@@ -71,7 +72,10 @@ def _decode(photo: IO[bytes] | Image.Image, view: View, held: ExitStack) -> Pixe
     if view.fit != "full":
         image = image.resize((columns, rows), Image.Resampling.BICUBIC, box, reducing_gap=3)
     image = to_srgb(image, profile)
-    return np.asarray(image if turn is None else image.transpose(turn))
+    image = image if turn is None else image.transpose(turn)
+    # Pillow keeps four bytes a pixel, and OpenCV drops the fourth much faster than Pillow does.
+    padded = np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, -1, 4)
+    return np.asarray(cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB), np.uint8)
 
 
 def _turn_to_upright(image: Image.Image) -> Image.Transpose | None:

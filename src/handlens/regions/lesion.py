@@ -8,5 +8,5 @@ from handlens.support.typed import Mask, Pixels
 
 def azim_lesion(picture: Pixels) -> Mask:
     """Return the pixels with saturation above 71 and hue at or under 22, on OpenCV's scales."""
-    hsv = cv2.cvtColor(picture, cv2.COLOR_RGB2HSV)
-    return np.asarray(cv2.inRange(hsv, np.array([0, 72, 0]), np.array([22, 255, 255])) > 0)
+    hue, saturation, _ = cv2.split(cv2.cvtColor(picture, cv2.COLOR_RGB2HSV))
+    return np.asarray((saturation > 71) & (hue <= 22))

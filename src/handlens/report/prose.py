@@ -28,8 +28,10 @@ _HEADS = {
     "linear": "Standardised features entered a class-balanced ridge classifier, whose penalty, "
     "feature-family weights and calibration were chosen by leaving out one group of training "
     "images at a time.",
-    "svm": "Standardised features entered an RBF support vector machine, tuned and calibrated on "
-    "four inner folds.",
+    "svm": "Scaled features entered a support vector machine, tuned on four inner folds.",
+    "knn": "Scaled features entered a nearest-neighbour vote, tuned on four inner folds.",
+    "tree": "The features entered a decision tree, tuned on four inner folds.",
+    "vote": "An SVM, a nearest-neighbour classifier and a decision tree voted on the features.",
     "xgboost": "The features entered gradient-boosted trees (XGBoost), calibrated on four inner "
     "folds.",
 }
@@ -92,4 +94,6 @@ def _preparation(step: Step) -> str:
         return "Each leaf, with its lesions, was segmented, levelled, scaled to a common width"
     if step.region == "azim-lesion":
         return "Lesions were segmented by the fixed HSV thresholds of Azim et al. (2021)"
+    if step.view.fit == "full":
+        return "Each kernel was segmented from its background at full resolution"
     return f"Each whole image was resized to {step.view.side} x {step.view.side} pixels"

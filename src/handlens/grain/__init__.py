@@ -1,0 +1,1 @@
+"""Rice grains: the reproduction of Shadaksharappa et al. (2025)."""
