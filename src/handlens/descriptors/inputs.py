@@ -89,7 +89,8 @@ def eroded(mask: Pixels, footprint: Pixels) -> Pixels:
 
 def black_rows(grey: Pixels, mask: Pixels) -> Array:
     """Tell which rows are wholly black and unmasked. Kernels count those without reading them."""
-    return frozen(np.zeros(len(grey), bool) if mask.size else grey.max(axis=1) == 0)
+    black = np.zeros(len(grey), bool) if mask.size else grey[:, 0] == 0
+    return black & (grey.max(axis=1) == 0) if np.count_nonzero(black) else black
 
 
 def bounds(mask: Pixels) -> tuple[slice, slice]:

@@ -72,10 +72,20 @@ def _decode(photo: IO[bytes] | Image.Image, view: View, held: ExitStack) -> Pixe
     if view.fit != "full":
         image = image.resize((columns, rows), Image.Resampling.BICUBIC, box, reducing_gap=3)
     image = to_srgb(image, profile)
-    image = image if turn is None else image.transpose(turn)
-    # Pillow keeps four bytes a pixel, and OpenCV drops the fourth much faster than Pillow does.
-    padded = np.frombuffer(image.tobytes("raw", "RGBX"), np.uint8).reshape(image.height, -1, 4)
-    return np.asarray(cv2.cvtColor(padded, cv2.COLOR_RGBA2RGB), np.uint8)
+    return _as_array(image if turn is None else image.transpose(turn))
+
+
+def _as_array(image: Image.Image) -> Pixels:
+    """Copy in bands that stay in the CPU's cache, which is quicker than `np.asarray`."""
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    rows = max(1, 2**16 // image.width)
+    for top in range(0, image.height, rows):
+        band = pixels[top : top + rows]
+        padded = image.crop((0, top, image.width, top + len(band))).tobytes("raw", "RGBX")
+        cv2.cvtColor(
+            np.frombuffer(padded, np.uint8).reshape(len(band), -1, 4), cv2.COLOR_RGBA2RGB, band
+        )
+    return pixels
 
 
 def _turn_to_upright(image: Image.Image) -> Image.Transpose | None:
