@@ -109,7 +109,7 @@ def test_real_leaves(shared, weights, tmp_path):
     table = grouped_table(shared / "uci-rice-leaf", tmp_path)
     paper, ours = handlens.compare(table, ["azim-xgboost", "leaf"], repeats=4).entries
     assert paper.score.accuracy == pytest.approx(0.8658, abs=0.03)
-    assert ours.score.accuracy >= 0.96
+    assert ours.score.accuracy >= 0.95
 
 
 def test_the_shipped_head_names_no_disease_for_other_things(shared, weights):

@@ -28,7 +28,7 @@ def arrays_of(holder: Any, folder: str) -> dict[str, Array]:
         if is_dataclass(value):
             found |= arrays_of(value, name)
         elif value is not None:
-            found[name] = np.atleast_1d(value)
+            found[name] = value if isinstance(value, np.ndarray) else np.array([value], float)
     return found
 
 

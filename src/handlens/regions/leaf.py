@@ -87,6 +87,7 @@ def find_lesions(picture: Pixels, leaf: Mask) -> Mask:
         dull = vividness < 0.9 * usual_vividness
         sick = (
             (hue < min(usual_hue - 14, 108))
+            | ((hue < usual_hue - 14) & (lightness > 1.25 * usual_lightness))
             | (hue > 300)
             | (vividness < 0.3 * usual_vividness)
             | (dull & (lightness < 0.7 * usual_lightness))
