@@ -10,7 +10,7 @@ from typer import Argument, Option
 import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, print_table, say
-from handlens.support.errors import HandlensError, none_readable
+from handlens.support.errors import HandlensError
 from handlens.support.words import percent, quoted
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def leaf(
     from handlens.leaf.plots import summarise_plots
     from handlens.leaf.tables import table_rows
     from handlens.photos.outputs import check_output, write_table
-    from handlens.photos.source import Skipped, warn_skipped
+    from handlens.photos.source import Skipped, report_unreadable
 
     leaf_tables = [path for path in (csv, output and output / "leaves.csv") if path]
     plot_tables = [output / "plots.csv"] if output else []
@@ -76,9 +76,7 @@ def leaf(
         _print_leaves(rows)
         _print_plots(plots)
     skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
-    if len(skipped) == len(rows):
-        raise none_readable(skipped[0].path, skipped[0].reason)
-    warn_skipped(skipped)
+    report_unreadable(skipped, len(rows))
 
 
 def _shown(value: float | None, form: str = "") -> str:

@@ -11,7 +11,7 @@ from typer import Argument, Option
 import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, print_table
-from handlens.support.errors import HandlensError, none_readable
+from handlens.support.errors import HandlensError
 from handlens.support.words import counted, percent, quoted
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def predict(
     from handlens.model import sorting
     from handlens.photos.find import gather
     from handlens.photos.outputs import check_output
-    from handlens.photos.source import Skipped, warn_skipped
+    from handlens.photos.source import Skipped, report_unreadable
 
     reading = Reading(jobs, not no_cache)
     if csv is not None:
@@ -58,9 +58,7 @@ def predict(
     else:
         print_predictions(rows)
     skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
-    if len(skipped) == len(rows):
-        raise none_readable(skipped[0].path, skipped[0].reason)
-    warn_skipped(skipped)
+    report_unreadable(skipped, len(rows))
 
 
 def print_predictions(rows: Sequence["Prediction"]) -> None:

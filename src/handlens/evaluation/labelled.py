@@ -10,9 +10,9 @@ from handlens.extraction.extract import FeatureTable, extract
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
 from handlens.photos.dataset import Dataset, Sample
-from handlens.photos.source import Skipped, warn_skipped
+from handlens.photos.source import Skipped, report_unreadable
 from handlens.splits.groups import Grouping, group_photos
-from handlens.support.errors import HandlensError, none_readable
+from handlens.support.errors import HandlensError
 from handlens.support.typed import Integers
 from handlens.support.words import counted, quoted
 
@@ -39,9 +39,7 @@ class Labelled:
 
 def measure_dataset(dataset: Dataset, steps: Sequence[Step], reading: Reading) -> Labelled:
     table = extract([sample.photo for sample in dataset.samples], steps, reading, sketches=True)
-    if not len(table.kept):
-        raise none_readable(table.skipped[0].path, table.skipped[0].reason)
-    warn_skipped(dataset.skipped + table.skipped)
+    report_unreadable(table.skipped, len(dataset.samples), dataset.skipped)
     samples = [dataset.samples[index] for index in table.kept]
     number = {name: index for index, name in enumerate(dataset.classes)}
     labels = np.array([number[sample.label] for sample in samples])

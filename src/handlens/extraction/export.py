@@ -14,8 +14,8 @@ from handlens.extraction.sets import steps_of_sets
 from handlens.extraction.workers import Reading
 from handlens.photos.dataset import read_dataset
 from handlens.photos.outputs import check_output, output_file
-from handlens.photos.source import Skipped, warn_skipped
-from handlens.support.errors import HandlensError, UsageError, missing_extra, none_readable
+from handlens.photos.source import Skipped, report_unreadable
+from handlens.support.errors import HandlensError, UsageError, missing_extra
 from handlens.support.spreadsheet import write_csv
 from handlens.support.typed import Floats, PathLike
 
@@ -53,9 +53,7 @@ def features(
     dataset = read_dataset(data, need_labels=False)
     photos = [sample.photo for sample in dataset.samples]
     table = extract(photos, steps, Reading(jobs, cache, progress), dtype="float64")
-    if not len(table.kept):
-        raise none_readable(table.skipped[0].path, table.skipped[0].reason)
-    warn_skipped(dataset.skipped + table.skipped)
+    report_unreadable(table.skipped, len(dataset.samples), dataset.skipped)
     samples = [dataset.samples[index] for index in table.kept]
     return LabelledFeatures(
         [sample.photo.path for sample in samples],

@@ -18,7 +18,7 @@ from handlens.photos.arrays import as_pixels
 from handlens.photos.decode import decoded
 from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
 from handlens.photos.view import View
-from handlens.support.errors import UnreadablePhotoError
+from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.typed import Array, Pixels
 from handlens.support.words import counted
 
@@ -29,6 +29,18 @@ class Skipped:
 
     path: str
     reason: str
+
+
+def report_unreadable(
+    unreadable: Sequence[Skipped], total: int, earlier: Sequence[Skipped] = ()
+) -> None:
+    """Fail if all `total` photos are unreadable; else name them, after those skipped `earlier`."""
+    if len(unreadable) == total:
+        first = unreadable[0]
+        raise HandlensError(
+            f"none of the photos can be read; the first is {first.path}: {first.reason}"
+        )
+    warn_skipped([*earlier, *unreadable])
 
 
 def warn_skipped(skipped: Sequence[Skipped]) -> None:

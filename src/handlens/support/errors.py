@@ -25,7 +25,3 @@ def missing_extra(purpose: str, extra: str) -> str:
     """Return the message for a feature whose optional dependency is not installed."""
     command = f'pip install ".[{extra}]"'
     return f"{purpose} needs the '{extra}' extra: in the handlens folder, run {command}"
-
-
-def none_readable(path: str, reason: str) -> HandlensError:
-    return HandlensError(f"none of the photos can be read; the first is {path}: {reason}")
