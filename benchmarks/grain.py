@@ -1,14 +1,42 @@
-"""The grain paper's classifiers on all 56 features, against the general preset.
+"""The grain preset against the paper's methods, and the tray measurements against known trays.
 
-python -m benchmarks.grain
+python -m benchmarks.grain [accuracy] [trays] [composed] [speed]
 """
 
-import handlens
-from benchmarks.harness import DATA, GROUPS, SEEDS, header, percent, row
-from handlens.grain.paper import CLASSIFIERS
+import sys
+import tempfile
+from pathlib import Path
 
-if __name__ == "__main__":
-    methods = ["general", *(f"shadaksharappa-{name}" for name in CLASSIFIERS)]
+import numpy as np
+
+import handlens
+from benchmarks.harness import DATA, GROUPS, HANDLENS, SEEDS, header, percent, row, side_by_side
+from handlens.grain.paper import CLASSIFIERS
+from handlens.photos.outputs import write_table
+from handlens.photos.source import PhotoFile, picture_of
+from handlens.photos.view import View
+from tests.grain.drawing import broken, cut_out, tray
+
+KOKLU = {folder.name: sorted(folder.iterdir()) for folder in sorted(DATA.glob("koklu-rice/*"))}
+TRAYS = DATA / "grain-trays"
+#: The usual recipe: even out the light, threshold, and split by watershed on the distance map.
+WATERSHED = """
+import sys, numpy as np
+from scipy import ndimage
+from skimage import color, feature, filters, io, measure, morphology, segmentation
+grey = color.rgb2gray(io.imread(sys.argv[1])[..., :3])
+grey = ndimage.white_tophat(grey, max(grey.shape) // 20)
+mask = ndimage.binary_opening(grey > filters.threshold_otsu(grey), iterations=2)
+depth = ndimage.distance_transform_edt(mask)
+radius = np.median([own.axis_minor_length for own in measure.regionprops(measure.label(mask))]) / 2
+peaks = morphology.h_maxima(filters.gaussian(depth, radius / 5), radius / 20)
+parts = segmentation.watershed(-depth, measure.label(peaks), mask=mask)
+print(len([(own.axis_major_length, own.axis_minor_length) for own in measure.regionprops(parts)]))
+"""
+
+
+def accuracy():
+    methods = ["grain", "general", *(f"shadaksharappa-{name}" for name in CLASSIFIERS)]
     name = "vn-rice-seed"
     result = handlens.compare(
         DATA / name, methods, groups=GROUPS[name], repeats=SEEDS, progress=False
@@ -16,3 +44,102 @@ if __name__ == "__main__":
     header("method", name)
     for entry in result.entries:
         row(f"`{entry.method}`", percent(entry.score.accuracy, entry.score.interval))
+    score = handlens.train(DATA / "koklu-rice", preset="grain", repeats=SEEDS, progress=False).score
+    row("`grain`, on koklu-rice", percent(score.accuracy, score.interval))
+
+
+def trays():
+    header("photo", "count", "in clumps", "broken, %", "status", "shipped head names")
+    for own, named in zip(
+        *(handlens.survey_grains(TRAYS, model, progress=False) for model in (None, "koklu")),
+        strict=True,
+    ):
+        share = "" if own.count is None else f"{100 * own.broken_share:.1f}"
+        row(
+            Path(own.path).stem,
+            own.count or "refused",
+            own.in_clumps,
+            share,
+            own.status,
+            sum(bool(grain.variety) for grain in named.grains),
+        )
+
+
+def trained(photos):
+    with tempfile.TemporaryDirectory() as folder:
+        rows = [[str(path), name] for name, paths in photos.items() for path in paths]
+        write_table(Path(folder, "kernels.csv"), [["path", "label"], *rows])
+        return handlens.train(Path(folder, "kernels.csv"), preset="grain", progress=False)
+
+
+def composed():
+    """Trays of 200 kernels that the model has not seen, touching, over a fifth of the frame."""
+    learnt = {name: paths[::2] for name, paths in KOKLU.items()}
+    held_out = {
+        name: [cut_out(picture_of(PhotoFile(str(path)), View())) for path in paths[1::2]]
+        for name, paths in KOKLU.items()
+    }
+    model, random, names = trained(learnt), np.random.default_rng(0), list(KOKLU)
+
+    def survey(sprites, *judge):
+        return handlens.survey_grains(
+            tray(sprites, 0, (0, 0, 0), 0.2, uneven=False), *judge, progress=False
+        )[0]
+
+    header(
+        "variety",
+        "5% broken",
+        "15%",
+        "25%",
+        "admixed",
+        "10% found as",
+        "purity",
+        "left out: unfamiliar",
+    )
+    for name, other in zip(names, names[1:] + names[:1], strict=True):
+        own = held_out[name]
+        found = [
+            survey([broken(random, sprite) for sprite in own[:count]] + own[count:]).broken_share
+            for count in (10, 30, 50)
+        ]
+        mixture = own[:180] + held_out[other][:20]
+        without = trained({variety: paths for variety, paths in learnt.items() if variety != other})
+        composition = survey(mixture, model).composition
+        shares = (
+            composition[other],
+            composition[name],
+            survey(mixture, without).unfamiliar_share,
+        )
+        row(
+            name,
+            *(f"{100 * share:.1f}" for share in found),
+            other,
+            *(f"{100 * share:.1f}" for share in shares),
+        )
+
+
+def speed():
+    header("photo", "handlens", "with `-o`", "watershed in scikit-image", "its count")
+    for name in ("count-60.png", "count-114.png", "count-205.png", "all-broken.jpg"):
+        with tempfile.TemporaryDirectory() as folder:
+            ours = [*HANDLENS, "grain", TRAYS / name]
+            commands = [
+                ours,
+                [*ours, "-o", folder],
+                [sys.executable, "-c", WATERSHED, TRAYS / name],
+            ]
+            plain, written, peer = side_by_side(commands, 3)
+        ratio = f"{peer.seconds / plain.seconds:.1f}x ({peer.seconds:.1f} s)"
+        row(
+            name,
+            f"{plain.seconds:.2f} s, {plain.megabytes:.0f} MB",
+            f"{written.seconds:.2f} s",
+            ratio,
+            peer.output.strip(),
+        )
+
+
+if __name__ == "__main__":
+    for part in (accuracy, trays, composed, speed):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

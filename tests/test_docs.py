@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from tests.helpers import ROOT
+from tests.grain.drawing import drawn_tray
+from tests.helpers import ROOT, encoded, write
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -18,6 +19,7 @@ def examples_folder(seeds, new_seeds, tmp_path, monkeypatch):
     shutil.copytree(seeds, tmp_path / "photos")
     shutil.copytree(new_seeds, tmp_path / "new-photos")
     shutil.copy(new_seeds / "plain/plain-01.jpg", tmp_path / "new-photos/one.jpg")
+    write(tmp_path / "trays/one.png", encoded(drawn_tray(30, 3)))
     monkeypatch.chdir(tmp_path)
 
 

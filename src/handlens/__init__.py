@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 if TYPE_CHECKING:
     from handlens.evaluation.audit import audit as audit
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from handlens.evaluation.testing import evaluate as evaluate
     from handlens.evaluation.training import train as train
     from handlens.extraction.export import features as features
+    from handlens.grain.lot import summarise_lot as summarise_lot
+    from handlens.grain.survey import survey_grains as survey_grains
     from handlens.leaf.survey import survey_leaves as survey_leaves
     from handlens.model.estimator import ImageClassifier as ImageClassifier
     from handlens.model.explanation import explain as explain
@@ -40,6 +42,8 @@ _HOMES = {
     "explain": "model.explanation",
     "features": "extraction.export",
     "load": "model.file",
+    "summarise_lot": "grain.lot",
+    "survey_grains": "grain.survey",
     "survey_leaves": "leaf.survey",
     "train": "evaluation.training",
 }

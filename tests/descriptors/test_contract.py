@@ -10,7 +10,7 @@ from handlens import HandlensError, descriptors
 from tests.helpers import ROOT, SEEDS, blob, pictures, python, scene
 
 FUNCTIONS = [
-    item.function for name, item in descriptors.DESCRIPTORS.items() if name != "dinov2_embedding"
+    item.function for name, item in descriptors.DESCRIPTORS.items() if not name.startswith("dinov2")
 ]
 each = pytest.mark.parametrize("function", FUNCTIONS)
 

@@ -117,3 +117,14 @@ sys.addaudithook(watch)
     assert result.returncode == 0
     assert result.stdout.splitlines()[:2] == ["onnxruntime 1 1", "huggingface_hub 1 1"]
     assert "network" not in result.stdout
+
+
+def test_zones_split_the_embeddings_mean(weights):
+    from handlens.descriptors import dinov2_embedding, dinov2_zones
+
+    picture = scene()
+    zones = dinov2_zones(picture, rows=[4, 12], columns=[16], blocks=[8])
+    expected = dinov2_embedding(picture)["dinov2_block8_mean_5"]
+    top, bottom = (zones[f"dinov2_block8_row{row}_column0_5"] for row in (0, 1))
+    assert top != bottom
+    assert (top + 3 * bottom) / 4 == pytest.approx(expected, abs=1e-4)

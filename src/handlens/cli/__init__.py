@@ -22,6 +22,7 @@ from handlens.cli import (
     evaluate,
     explain,
     features,
+    grain,
     leaf,
     predict,
     reproduce,
@@ -48,6 +49,7 @@ for command in (
     compare.compare,
     features.features,
     leaf.leaf,
+    grain.grain,
 ):
     app.command()(command)
 app.add_typer(reproduce.app)

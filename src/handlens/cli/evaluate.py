@@ -14,6 +14,7 @@ def evaluate(
     report: options.Report = None,
     csv: options.AnswersCsv = None,
     figures: options.Figures = None,
+    px_per_mm: options.PxPerMm = None,
     as_json: options.AsJson = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
@@ -26,7 +27,12 @@ def evaluate(
     outputs = Outputs(report, csv, figures)
     outputs.check([model, data])
     result = handlens.evaluate(
-        handlens.load(model), data, groups=groups, jobs=jobs, cache=not no_cache
+        handlens.load(model),
+        data,
+        groups=groups,
+        px_per_mm=px_per_mm,
+        jobs=jobs,
+        cache=not no_cache,
     )
     log = logging.getLogger("handlens")
     if not result.independent:

@@ -17,6 +17,7 @@ def explain(
     output: Annotated[
         Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")
     ],
+    px_per_mm: options.PxPerMm = None,
     as_json: options.AsJson = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
@@ -28,7 +29,9 @@ def explain(
     from handlens.report.explanation_page import write_explanation
 
     check_output(output, [model, photo])
-    result = handlens.explain(handlens.load(model), photo, jobs=jobs, cache=not no_cache)
+    result = handlens.explain(
+        handlens.load(model), photo, px_per_mm=px_per_mm, jobs=jobs, cache=not no_cache
+    )
     write_explanation(output, result)
     if as_json:
         figures = {

@@ -10,8 +10,7 @@ from typer import Argument, Option
 import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, print_table, say
-from handlens.support.errors import HandlensError
-from handlens.support.words import percent, quoted
+from handlens.support.words import percent
 
 if TYPE_CHECKING:
     from handlens.leaf.plots import Plot
@@ -37,9 +36,7 @@ def leaf(
         str | None,
         Option(metavar="NAME", help="Grade all leaves as bacterial-blight or as brown-spot."),
     ] = None,
-    px_per_mm: Annotated[
-        float | None, Option(metavar="N", help="Gives lesion lengths in mm.")
-    ] = None,
+    px_per_mm: options.PxPerMm = None,
     as_json: options.AsJson = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
@@ -47,9 +44,10 @@ def leaf(
 ) -> None:
     """Diagnose rice leaves and measure their lesions; no training needed."""
     from handlens.leaf.plots import summarise_plots
-    from handlens.leaf.tables import table_rows
+    from handlens.photos.find import require_photos
     from handlens.photos.outputs import check_output, write_table
     from handlens.photos.source import Skipped, report_unreadable
+    from handlens.report.tables import table_rows
 
     leaf_tables = [path for path in (csv, output and output / "leaves.csv") if path]
     plot_tables = [output / "plots.csv"] if output else []
@@ -64,8 +62,7 @@ def leaf(
         jobs=jobs,
         cache=not no_cache,
     )
-    if not rows:
-        raise HandlensError(f"there are no photos in {quoted([str(path) for path in photos])}")
+    require_photos(rows, photos)
     plots = summarise_plots(rows, disease)
     for path in leaf_tables + plot_tables:
         write_table(path, table_rows(rows if path in leaf_tables else plots))
@@ -110,7 +107,7 @@ def _print_leaves(rows: "list[LeafRow]") -> None:
 
 
 def _print_plots(plots: "list[Plot]") -> None:
-    from handlens.leaf.tables import as_cell
+    from handlens.report.tables import as_cell
 
     lines = [
         [

@@ -28,10 +28,10 @@ Groups = Annotated[
         "photo. A group is never split between training and scoring.",
     ),
 ]
-Preset = Annotated[str, Option(metavar="NAME", help="The recipe: general or leaf.")]
+Preset = Annotated[str, Option(metavar="NAME", help="The recipe: general, leaf or grain.")]
 METHODS = (
-    "general, leaf, descriptors, embedding, azim-xgboost, azim-svm, or shadaksharappa- with "
-    "svm-linear, svm-poly, svm-rbf, knn, tree or vote."
+    "general, leaf, grain, descriptors, embedding, azim-xgboost, azim-svm, or shadaksharappa- with "
+    "svm-linear, svm-poly, svm-rbf, knn, tree, vote, cnn-32-32-32, cnn-32-32-64 or cnn-32-64-64."
 )
 Method = Annotated[str | None, Option(metavar="NAME", help=f"In place of the preset: {METHODS}")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a report, as one page.")]
@@ -42,6 +42,13 @@ Figures = Annotated[Path | None, Option(metavar="DIR", help="Write the figures a
 NoPretrained = Annotated[
     bool, Option("--no-pretrained", help="Use measured descriptors alone: nothing is downloaded.")
 ]
+PxPerMm = Annotated[
+    float | None, Option(metavar="N", help="The photos' scale, for sizes in mm: pixels per mm.")
+]
+Epochs = Annotated[
+    int | None, Option(metavar="N", help="How long a CNN trains.  [default: 30; the paper: 500]")
+]
+Photos = Annotated[list[Path], Argument(metavar="PHOTOS...", help="Photos, folders or zips.")]
 Folds = Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")]
 Repeats = Annotated[int, Option(metavar="N", help="Repeat it with other folds, and average.")]
 Seed = Annotated[int, Option(metavar="N", help="Decides which photos share a fold.")]

@@ -6,13 +6,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, print_table
 from handlens.support.errors import HandlensError
-from handlens.support.words import counted, percent, quoted
+from handlens.support.words import counted, percent
 
 if TYPE_CHECKING:
     from handlens.model.model import Prediction
@@ -20,11 +20,12 @@ if TYPE_CHECKING:
 
 def predict(
     model: options.ModelFile,
-    photos: Annotated[list[Path], Argument(metavar="PHOTOS...", help="Photos, folders or zips.")],
+    photos: options.Photos,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the rows as CSV.")] = None,
     sort_into: Annotated[
         Path | None, Option(metavar="DIR", help="Copy each photo into a folder named by its class.")
     ] = None,
+    px_per_mm: options.PxPerMm = None,
     as_json: options.AsJson = False,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
@@ -33,9 +34,9 @@ def predict(
     """Name the class of each photo."""
     from handlens.extraction.workers import Reading
     from handlens.model import sorting
-    from handlens.photos.find import gather
+    from handlens.photos.find import gather, require_photos
     from handlens.photos.outputs import check_output
-    from handlens.photos.source import Skipped, report_unreadable
+    from handlens.photos.source import Skipped, at_scale, report_unreadable
 
     reading = Reading(jobs, not no_cache)
     if csv is not None:
@@ -43,9 +44,8 @@ def predict(
     if sort_into is not None and sort_into.is_file():
         raise HandlensError(f"{sort_into} is a file: give --sort-into a folder")
     loaded, found = handlens.load(model), gather(photos)
-    if not found:
-        raise HandlensError(f"there are no photos in {quoted([str(path) for path in photos])}")
-    rows = list(loaded.verdicts(found, reading))
+    require_photos(found, photos)
+    rows = list(loaded.verdicts([at_scale(photo, px_per_mm) for photo in found], reading))
     if csv is not None:
         _write_csv(csv, rows, loaded.classes)
     if sort_into is not None:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from handlens.cli.scores import print_score, score_document
 from handlens.cli.text import print_json, say
 from handlens.evaluation.outcome import Outcome, answer_rows
 from handlens.extraction.workers import Reading
+from handlens.model.model import Model
 from handlens.photos.outputs import check_output, write_table
 from handlens.support.errors import UsageError
 
@@ -59,3 +60,15 @@ def show_outcome(outcome: Outcome, as_json: bool, **more: Any) -> None:
     print_score(outcome.score)
     say()
     print_findings(outcome.audit, most=2)
+
+
+def show_unscored(model: Model, /, outputs: Outputs, as_json: bool, **more: Any) -> None:
+    if outputs != Outputs():
+        logging.getLogger("handlens").warning(
+            "Without a score, no report, table or figure is written."
+        )
+    if as_json:
+        absent = {"accuracy": None, "interval": None, "n": 0, "classes": model.classes}
+        print_json(absent | {"skipped": [*map(asdict, model.skipped)]} | more)
+    else:
+        say(f"No score: {more['withheld']}.")

@@ -30,16 +30,20 @@ def print_score(score: Score) -> None:
         f"It stood by {percent(score.ok_share)} of its answers (status ok){among_ok}.",
         "",
     )
-    rows = [["class", "photos", "precision", "recall", "specificity", "F1"]]
-    for name, own in score.per_class.items():
-        figures = (own.precision, own.recall, own.specificity, own.f1)
-        rows.append([name, str(own.n), *(percent(figure) if own.n else "-" for figure in figures)])
-    print_table(rows)
+    print_classes(score)
     say()
     if len(score.classes) <= _WIDEST_MATRIX:
         _print_confusion(score)
     else:
         _print_mixups(score)
+
+
+def print_classes(score: Score) -> None:
+    rows = [["class", "photos", "precision", "recall", "specificity", "F1"]]
+    for name, own in score.per_class.items():
+        figures = (own.precision, own.recall, own.specificity, own.f1)
+        rows.append([name, str(own.n), *(percent(figure) if own.n else "-" for figure in figures)])
+    print_table(rows)
 
 
 def _print_confusion(score: Score) -> None:

@@ -16,6 +16,8 @@ def train(
     method: options.Method = None,
     groups: options.Groups = None,
     no_pretrained: options.NoPretrained = False,
+    px_per_mm: options.PxPerMm = None,
+    epochs: options.Epochs = None,
     folds: options.Folds = 5,
     repeats: options.Repeats = 1,
     seed: options.Seed = 0,
@@ -28,24 +30,46 @@ def train(
     weights: options.Weights = None,
 ) -> None:
     """Train a classifier on labelled photos, and score it."""
-    from handlens.cli.results import Outputs, show_outcome
-    from handlens.evaluation.training import read_for_training, run_training
+    from handlens.cli.results import Outputs, show_outcome, show_unscored
+    from handlens.evaluation.training import (
+        fit_unscored,
+        read_for_training,
+        run_training,
+        why_unscored,
+    )
     from handlens.evaluation.validation import Plan
     from handlens.extraction.workers import Reading
     from handlens.model.file import check_model_output
     from handlens.model.presets import preset_recipe
 
-    recipe = preset_recipe(preset, pretrained=not no_pretrained, method=method)
+    recipe = preset_recipe(preset, pretrained=not no_pretrained, method=method, epochs=epochs)
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, not no_cache)
     outputs = Outputs(report, csv, figures)
     check_model_output(output)
     outputs.check([data], [output])
-    labelled = read_for_training(data, recipe.steps, groups, reading)
-    outcome = run_training(labelled, recipe, plan, reading, with_curve=bool(report or figures))
-    outcome.model.save(output)
-    outputs.write(outcome, data, reading)
-    photos = len(outcome.model.seen.digests)
-    about = {"model": str(output), "recipe": recipe.name, "pretrained": recipe.pretrained}
-    show_outcome(outcome, as_json, **about, trained_on=photos)
+    labelled = read_for_training(data, recipe.steps, groups, reading, px_per_mm)
+    withheld, curve = why_unscored(labelled), bool(report or figures)
+    outcome = None if withheld else run_training(labelled, recipe, plan, reading, with_curve=curve)
+    model = outcome.model if outcome else fit_unscored(labelled, recipe)
+    model.save(output)
+    count, same_rig = len(model.seen.digests), model.recipe.needs_same_rig
+    about = {
+        "model": str(output),
+        "recipe": recipe.name,
+        "pretrained": recipe.pretrained,
+        "needs_same_rig": same_rig,
+        "trained_on": count,
+    }
+    if outcome:
+        outputs.write(outcome, data, reading)
+        show_outcome(outcome, as_json, **about)
+    else:
+        show_unscored(model, outputs, as_json, withheld=withheld, **about)
     if not as_json:
-        say("", f"Saved {output}, trained on {photos:,} photos.")
+        say(
+            "",
+            f"Saved {output}, trained on {count:,} "
+            f"{'grains' if labelled.from_trays else 'photos'}.",
+        )
+        if same_rig:
+            say("It knows sizes in pixels: use it with the same camera, distance and zoom.")

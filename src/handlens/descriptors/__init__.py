@@ -4,12 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from handlens.descriptors.colour import colour_histogram, colour_moments
-from handlens.descriptors.embedding import dinov2_embedding
+from handlens.descriptors.embedding import dinov2_embedding, dinov2_zones
 from handlens.descriptors.features import Features
 from handlens.descriptors.gabor import gabor_kernels, gabor_magnitudes, gabor_statistics
 from handlens.descriptors.glcm import GLCM_STATISTICS, glcm_matrix, glcm_statistics
 from handlens.descriptors.hog import hog_blocks
 from handlens.descriptors.lbp import lbp_codes, lbp_histogram
+from handlens.descriptors.pixels import packed_pixels
 from handlens.descriptors.shape import contour_shape, hu_moments, region_shape
 from handlens.descriptors.spots import spot_sizes
 from handlens.descriptors.wavelet import haar_statistics
@@ -43,6 +44,8 @@ DESCRIPTORS = {
         Descriptor(region_shape, "RegionShape"),
         Descriptor(spot_sizes, "SpotSizes"),
         Descriptor(dinov2_embedding, "DINOv2Embedding"),
+        Descriptor(dinov2_zones, "DINOv2Zones"),
+        Descriptor(packed_pixels, "PackedPixels"),
     )
 }
 
@@ -53,6 +56,7 @@ __all__ = [
     "colour_moments",
     "contour_shape",
     "dinov2_embedding",
+    "dinov2_zones",
     "gabor_kernels",
     "gabor_magnitudes",
     "gabor_statistics",
@@ -63,6 +67,7 @@ __all__ = [
     "hu_moments",
     "lbp_codes",
     "lbp_histogram",
+    "packed_pixels",
     "region_shape",
     "spot_sizes",
 ]

@@ -3,8 +3,8 @@
 import contextlib
 import logging
 import threading
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import cv2
@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from handlens.descriptors.features import Features, numbered
-from handlens.descriptors.inputs import one_of, prepared
+from handlens.descriptors.inputs import one_of, positions, prepared
 from handlens.support.errors import HandlensError
 from handlens.support.files import atomic_write, cache_folder
 from handlens.support.typed import Array, Floats, Pixels
@@ -51,20 +51,62 @@ def dinov2_embedding(
     one_of("precision", precision, PRECISIONS)
     weights: Array = np.ones(GRID * GRID, np.float32)
     if inside.size:
-        pixels = np.where(inside[:, :, None], pixels, np.uint8(128))
         weights = cv2.resize(
             inside.astype("f4"), (GRID, GRID), interpolation=cv2.INTER_AREA
         ).ravel()
     if not weights.any():
         return Features(np.zeros(len(_PARTS) * WIDTH, np.float32), (["dinov2"], _PARTS, _UNITS))
     weights /= weights.sum()
-    tokens = dinov2_tokens(pixels, precision)
+    tokens = dinov2_tokens(_blanked(pixels, inside), precision)
     # einsum, unlike a matrix product, gives the same digits whatever the BLAS threads.
     mean = np.einsum("p,bpw->bw", weights, tokens[:, 1:])
     away = tokens[:, 1:] - mean[:, None]
     spread = np.sqrt(np.einsum("p,bpw->bw", weights, np.square(away, out=away)))
     values = np.concatenate([tokens[-1, :1], mean, spread]).ravel()
     return Features(values, (["dinov2"], _PARTS, _UNITS))
+
+
+def dinov2_zones(
+    image: ArrayLike,
+    mask: ArrayLike | None = None,
+    *,
+    rows: Sequence[int] = (GRID,),
+    columns: Sequence[int] = (3, 10, 3),
+    blocks: Sequence[int] = BLOCKS,
+    precision: str = "int8",
+) -> Features:
+    """The mean patch token in each zone of a grid, which tells where things are.
+
+    Parameters
+    ----------
+    image, mask, precision
+        As for `dinov2_embedding`; the mask only blanks.
+    rows, columns : list of int
+        How many of the 16 patches each zone spans, from the top and from the left.
+    blocks : list of int
+        Any of 4, 8 and 12.
+
+    Returns
+    -------
+    Features
+        384 values a block and zone, named like ``dinov2_block4_row0_column2_0``.
+    """
+    pixels, inside = prepared(image, mask, "rgb")
+    if any(sum(spans) != GRID or min(spans) < 1 for spans in (rows, columns)):
+        raise HandlensError(f"rows and columns must each add up to {GRID} patches")
+    names = [f"block{block}" for block in blocks]
+    chosen = positions("blocks", names, [f"block{block}" for block in BLOCKS])
+    tokens = dinov2_tokens(_blanked(pixels, inside), precision)[chosen, 1:]
+    sums = tokens.reshape(-1, GRID, GRID, WIDTH)
+    for axis, spans in enumerate((rows, columns), 1):
+        sums = np.add.reduceat(sums, np.cumsum(spans) - spans, axis)
+    means = sums / np.outer(rows, columns).astype(np.float32)[..., None]
+    zones = numbered("row", len(rows)), numbered("column", len(columns))
+    return Features(means.ravel(), (["dinov2"], names, *zones, _UNITS))
+
+
+def _blanked(pixels: Pixels, inside: Pixels) -> Pixels:
+    return np.where(inside[:, :, None], pixels, np.uint8(128)) if inside.size else pixels
 
 
 def dinov2_by_patch(pixels: Pixels, precision: str = "int8") -> Floats:
@@ -83,12 +125,20 @@ def dinov2_tokens(pixels: Pixels, precision: str) -> Floats:
 
     One picture a call: int8 activations share a scale, so a batch would couple its photos.
     """
+    one_of("precision", precision, PRECISIONS)
     if pixels.shape[:2] != (SIDE, SIDE):
         pixels = np.asarray(Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
-    patches = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2).reshape(1, GRID * GRID, -1)
+    patches = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2)
+    return _tokens(patches.tobytes(), precision)
+
+
+@lru_cache(maxsize=16)  # several steps may pool the tokens of one picture
+def _tokens(patches: bytes, precision: str) -> Floats:
     with _LOADING:
         session = _session(precision)
-    tokens: Floats = session.run(None, {"patches": patches})[0]
+    given = np.frombuffer(patches, np.uint8).reshape(1, GRID * GRID, -1)
+    tokens: Floats = session.run(None, {"patches": given})[0]
+    tokens.flags.writeable = False
     return tokens
 
 

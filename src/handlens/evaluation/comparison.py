@@ -65,7 +65,11 @@ def compare(
     recipes = {
         name: preset_recipe("general", pretrained=pretrained, method=name) for name in methods
     }
-    if len(recipes) == 1 and len((whole := recipes[methods[0]]).families) > 1:
+    if (
+        len(recipes) == 1
+        and len((whole := recipes[methods[0]]).families) > 1
+        and whole.head != "cnn"
+    ):
         recipes |= {f"without {family}": whole.without(family) for family in whole.families}
     if len(recipes) < 2:
         raise UsageError("name two methods, or one that has several feature families")

@@ -1,8 +1,9 @@
 """A 95% interval for an accuracy measured on photos that come in groups."""
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
+from handlens.support.proportions import Z95, wilson
 from handlens.support.typed import Floats, Integers
 
 
@@ -23,15 +24,9 @@ def accuracy_interval(right: Floats, groups: Integers) -> tuple[float, float]:
         # A few errors cannot show that errors are independent: one group's say goes to the worst.
         witnesses = min(np.count_nonzero(hits < sizes), np.count_nonzero(hits))
         effect = (witnesses * measured + worst) / (witnesses + 1)
-    z = float(ndtri(0.975))
     if 1 < count < photos:  # the effect is itself an estimate, from few groups
-        effect = min(effect * (stdtrit(count - 1, 0.975) / z) ** 2, worst)
-    spread = z * z * effect / photos
-    centre = (accuracy + spread / 2) / (1 + spread)
-    half = np.sqrt(spread * accuracy * (1 - accuracy) + spread**2 / 4) / (1 + spread)
-    return min(accuracy, max(0.0, float(centre - half))), max(
-        accuracy, min(1.0, float(centre + half))
-    )
+        effect = min(effect * (stdtrit(count - 1, 0.975) / Z95) ** 2, worst)
+    return wilson(accuracy, float(photos / effect))
 
 
 def difference_interval(differences: Floats, groups: Integers) -> tuple[float, float]:

@@ -2,15 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from handlens.evaluation.trays import kernels_in
 from handlens.extraction.extract import FeatureTable, extract
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
 from handlens.photos.dataset import Dataset, Sample
-from handlens.photos.source import Skipped, report_unreadable
+from handlens.photos.source import Skipped, in_unit, report_unreadable
+from handlens.splits.components import Components
 from handlens.splits.groups import Grouping, group_photos
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Integers
@@ -19,7 +21,10 @@ from handlens.support.words import counted, quoted
 
 @dataclass(frozen=True, eq=False)
 class Labelled:
-    """The readable samples, with one row each in `table`, `labels` and `grouping`."""
+    """The readable samples, with one row each in `table`, `labels` and `grouping`.
+
+    With `from_trays`, some are grains cut out of a photo, whose digest and sketch they carry.
+    """
 
     samples: list[Sample]
     classes: list[str]
@@ -27,17 +32,68 @@ class Labelled:
     table: FeatureTable
     grouping: Grouping
     skipped: list[Skipped]
+    from_trays: bool = False
 
-    def group_counts(self, groups: Integers) -> Integers:
+    @property
+    def in_mm(self) -> bool:
+        return self.samples[0].photo.px_per_mm is not None
+
+    def group_counts(self, groups: Integers, rows: Integers | slice = slice(None)) -> Integers:
         """Return how many of these groups each class has."""
-        distinct = np.unique(np.stack([self.labels, groups]), axis=1)[0]
+        distinct = np.unique(np.stack([self.labels, groups])[:, rows], axis=1)[0]
         return np.bincount(distinct, minlength=len(self.classes))
 
     def paths(self, rows: Integers) -> list[str]:
         return [self.samples[row].photo.path for row in rows]
 
 
-def measure_dataset(dataset: Dataset, steps: Sequence[Step], reading: Reading) -> Labelled:
+def measure_dataset(
+    dataset: Dataset, steps: Sequence[Step], reading: Reading, *, in_mm: bool | None = None
+) -> Labelled:
+    """`in_mm` is a finished model's unit; without it, lengths are in mm if a scale is known."""
+    if any(step.subject == "kernel" for step in steps):
+        return _by_kernel(_by_photo(dataset, [], reading), steps, reading, in_mm)
+    return _by_photo(dataset, steps, reading)
+
+
+def _by_kernel(
+    whole: Labelled, steps: Sequence[Step], reading: Reading, in_mm: bool | None
+) -> Labelled:
+    found = kernels_in([sample.photo for sample in whole.samples], reading)
+    refused = [own for own in found if isinstance(own, Skipped)]
+    report_unreadable(refused, len(found))
+    pairs = [
+        (row, kernel) for row, own in enumerate(found) if isinstance(own, list) for kernel in own
+    ]
+    if in_mm is None:
+        in_mm = any(kernel.px_per_mm for _, kernel in pairs)
+    kernels = in_unit([kernel for _, kernel in pairs], in_mm)
+    table = extract(kernels, steps, reading)
+    report_unreadable(table.skipped, len(kernels))
+    rows = np.array([row for row, _ in pairs])[table.kept]
+    samples, places = [], []
+    for row, kernel in zip(rows, (kernels[index] for index in table.kept), strict=True):
+        parent = whole.samples[row]
+        places.append(place := kernel.path.removeprefix(parent.photo.path))
+        samples.append(replace(parent, photo=kernel, name=parent.name + place))
+    copies = Components(len(rows))
+    copies.join_equal(zip(whole.grouping.copies[rows].tolist(), places, strict=True))
+    return Labelled(
+        samples,
+        whole.classes,
+        whole.labels[rows],
+        replace(
+            table,
+            digests=[whole.table.digests[row] for row in rows],
+            sketches=whole.table.sketches[rows],
+        ),
+        Grouping(copies.numbers(), np.unique(whole.grouping.groups[rows], return_inverse=True)[1]),
+        whole.skipped + refused + table.skipped,
+        any(places),
+    )
+
+
+def _by_photo(dataset: Dataset, steps: Sequence[Step], reading: Reading) -> Labelled:
     table = extract([sample.photo for sample in dataset.samples], steps, reading, sketches=True)
     report_unreadable(table.skipped, len(dataset.samples), dataset.skipped)
     samples = [dataset.samples[index] for index in table.kept]
@@ -56,7 +112,11 @@ def held_out_split(samples: Sequence[Sample]) -> str | None:
 
 
 def check_classes(
-    classes: Sequence[str], samples: Sequence[Sample], unreadable: Sequence[Skipped] = ()
+    classes: Sequence[str],
+    samples: Sequence[Sample],
+    unreadable: Sequence[Skipped] = (),
+    *,
+    may_be_trays: bool = False,
 ) -> None:
     """Refuse training photos from which these classes cannot be learnt and scored."""
     counts = Counter(sample.label for sample in samples)
@@ -71,7 +131,9 @@ def check_classes(
             f"there is only one class, {quoted(list(classes))}: add photos of at least one more "
             "class, each class in a folder of its own"
         )
-    for number, words in enumerate(("no photos", "only one photo")):
+    for number, words in enumerate(
+        ["no photos"] if may_be_trays else ["no photos", "only one photo"]
+    ):
         if short := [name for name in classes if counts[name] == number]:
             subject = (
                 f"class {quoted(short)} has" if len(short) == 1 else f"classes {quoted(short)} have"
@@ -82,13 +144,15 @@ def check_classes(
             )
 
 
+def untestable(data: Labelled, rows: Integers) -> list[str]:
+    """Return the classes whose `rows` all depend on each other: no fold could test them."""
+    counts = data.group_counts(data.grouping.groups, rows)
+    return [name for name, count in zip(data.classes, counts, strict=True) if count < 2]
+
+
 def check_groups(data: Labelled, rows: Integers) -> None:
-    """Refuse a class whose photos all depend on each other: no fold could test it."""
-    for number, name in enumerate(data.classes):
-        own = rows[data.labels[rows] == number]
-        if len(np.unique(data.grouping.groups[own])) > 1:
-            continue
-        if len(np.unique(data.grouping.copies[own])) == 1:
+    for name in untestable(data, rows):
+        if data.group_counts(data.grouping.copies, rows)[data.classes.index(name)] == 1:
             raise HandlensError(
                 f"the class '{name}' has only copies of one photo: add other photos of it, or "
                 "remove the class"

@@ -24,12 +24,13 @@ def evaluate(
     data: PathLike,
     *,
     groups: str | None = None,
+    px_per_mm: float | None = None,
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
 ) -> Outcome:
     """Score `model` on `data`, or on its test split if it has one. See `train` for the options."""
-    dataset = with_named_groups(read_dataset(data, model.classes), groups)
+    dataset = with_named_groups(read_dataset(data, model.classes).at_scale(px_per_mm), groups)
     held_out = held_out_split(dataset.samples)
     given = [sample for sample in dataset.samples if held_out in (None, sample.split)]
     known = [sample for sample in given if sample.label in model.classes]
@@ -44,7 +45,9 @@ def evaluate(
         if sample.label not in model.classes
     ]
     dataset = replace(dataset, samples=known, classes=model.classes, skipped=skipped)
-    labelled = measure_dataset(dataset, model.recipe.steps, Reading(jobs, cache, progress))
+    labelled = measure_dataset(
+        dataset, model.recipe.steps, Reading(jobs, cache, progress), in_mm=model.recipe.in_mm
+    )
     table, numbers = labelled.table, labelled.grouping.groups
     seen = np.isin(numbers, numbers[model.seen.contains(table.digests, table.sketches)])
     independent = not seen.all()

@@ -14,6 +14,7 @@ from handlens.evaluation.labelled import (
     check_groups,
     held_out_split,
     measure_dataset,
+    untestable,
 )
 from handlens.evaluation.learning_curve import learning_curve
 from handlens.evaluation.metrics import score_of
@@ -26,9 +27,10 @@ from handlens.model.model import Model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.photos.dataset import read_dataset
-from handlens.splits.groups import with_named_groups
-from handlens.support.typed import PathLike
-from handlens.support.words import counted
+from handlens.splits.groups import Grouping, with_named_groups
+from handlens.support.errors import UsageError
+from handlens.support.typed import Mask, PathLike
+from handlens.support.words import counted, quoted
 
 
 def train(
@@ -38,6 +40,8 @@ def train(
     method: str | None = None,
     pretrained: bool = True,
     groups: str | None = None,
+    px_per_mm: float | None = None,
+    epochs: int | None = None,
     folds: int = 5,
     repeats: int = 1,
     seed: int = 0,
@@ -57,35 +61,73 @@ def train(
         False uses the measured descriptors alone, and needs no download.
     groups : regular expression, optional
         Its match in a file name is the person, plant or parent photo.
+    px_per_mm : float, optional
+        The photos' scale. The grain preset then learns sizes in mm, not in pixels.
+    epochs : int, optional
+        How long a CNN method trains.
     folds, repeats, seed : int
         The cross-validation. They change the score, never the model.
     """
-    recipe = preset_recipe(preset, pretrained=pretrained, method=method)
+    recipe = preset_recipe(preset, pretrained=pretrained, method=method, epochs=epochs)
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress)
-    return run_training(
-        read_for_training(data, recipe.steps, groups, reading), recipe, plan, reading
-    ).model
+    labelled = read_for_training(data, recipe.steps, groups, reading, px_per_mm)
+    if withheld := why_unscored(labelled):
+        logging.getLogger("handlens").warning("No score: %s.", withheld)
+        return fit_unscored(labelled, recipe)
+    return run_training(labelled, recipe, plan, reading).model
 
 
 def read_for_training(
-    data: PathLike, steps: Sequence[Step], groups: str | None, reading: Reading
+    data: PathLike,
+    steps: Sequence[Step],
+    groups: str | None,
+    reading: Reading,
+    px_per_mm: float | None = None,
 ) -> Labelled:
     """Measure DATA, refusing it as early as possible if it cannot be trained on."""
-    dataset = with_named_groups(read_dataset(data), groups)
+    if px_per_mm is not None and not any(step.lengths for step in steps):
+        raise UsageError("only the grain preset uses a scale: leave out --px-per-mm")
+    dataset = with_named_groups(read_dataset(data).at_scale(px_per_mm), groups)
     held_out = held_out_split(dataset.samples)
+    given = [sample for sample in dataset.samples if sample.split != held_out]
     check_classes(
-        dataset.classes, [sample for sample in dataset.samples if sample.split != held_out]
+        dataset.classes, given, may_be_trays=any(step.subject == "kernel" for step in steps)
     )
     labelled = measure_dataset(dataset, steps, reading)
     readable = [sample for sample in labelled.samples if sample.split != held_out]
-    check_classes(dataset.classes, readable, labelled.table.skipped)
+    check_classes(
+        dataset.classes, readable, [own for own in labelled.skipped if own not in dataset.skipped]
+    )
     return labelled
+
+
+def why_unscored(data: Labelled) -> str | None:
+    """Say why grains from these trays can be learnt from, but not scored."""
+    lone = untestable(data, np.flatnonzero(~_for_test(data))) if data.from_trays else []
+    if not lone:
+        return None
+    return (
+        f"there is one tray photo of {quoted(lone)}, and grains of one photo share its light, so a "
+        "score would flatter: add a second photo of each variety, and train again"
+    )
+
+
+def fit_unscored(data: Labelled, recipe: Recipe) -> Model:
+    """Fit to all the grains, tuning on single ones for want of whole photos to leave out."""
+    single = Grouping(data.grouping.copies, data.grouping.copies)
+    recipe, rows = replace(recipe, in_mm=data.in_mm), np.flatnonzero(~_for_test(data))
+    model, _ = fit_model(recipe, data.classes, data.table, data.labels, single, rows)
+    return replace(model, skipped=data.skipped)
+
+
+def _for_test(data: Labelled) -> Mask:
+    held_out = held_out_split(data.samples)
+    return np.array([sample.split == held_out for sample in data.samples])
 
 
 def design_for(data: Labelled, plan: Plan) -> Design:
     """Honour a given test split, or else deal folds."""
-    held_out = held_out_split(data.samples)
-    for_test = np.array([sample.split == held_out for sample in data.samples])
+    held_out, for_test = held_out_split(data.samples), _for_test(data)
     check_groups(data, np.flatnonzero(~for_test))
     design = Design.of(plan, data.labels, data.grouping.groups, for_test, held_out)
     if len(design.leaked):
@@ -103,6 +145,7 @@ def run_training(
     data: Labelled, recipe: Recipe, plan: Plan, reading: Reading, *, with_curve: bool = False
 ) -> Outcome:
     design, table, groups = design_for(data, plan), data.table, data.grouping.groups
+    recipe = replace(recipe, in_mm=data.in_mm)
     model, left_out = fit_model(
         recipe, data.classes, table, data.labels, data.grouping, design.fitted
     )

@@ -60,18 +60,22 @@ def measure_photos(
     def one(photo: Photo) -> Measured | Skipped:
         try:
             with photo.opened() as (content, digest):
-                stored = cache.get(digest + values_key)
+                key = digest + values_key + (_hashed(photo.px_per_mm) if photo.px_per_mm else b"")
+                stored = cache.get(key)
                 values = None if stored is None else np.frombuffer(stored, dtype)
                 stored = cache.get(digest + sketch_key) if sketches else None
                 sketch = None if stored is None else np.frombuffer(stored, SKETCH)
                 parts, new_sketch = _compute(
-                    content, steps if values is None else [], sketches and sketch is None
+                    content,
+                    steps if values is None else [],
+                    sketches and sketch is None,
+                    photo.px_per_mm,
                 )
         except UnreadablePhotoError as error:
             return Skipped(photo.path, str(error))
         if values is None:
             values = np.concatenate([np.empty(0), *parts], dtype=dtype)
-            cache.put(digest + values_key, values.tobytes())
+            cache.put(key, values.tobytes())
         if new_sketch is not None:
             sketch = new_sketch
             cache.put(digest + sketch_key, sketch.tobytes())
@@ -112,7 +116,10 @@ def extract(
 
 
 def _compute(
-    content: IO[bytes] | PIL.Image.Image, steps: Sequence[Step], with_sketch: bool
+    content: IO[bytes] | PIL.Image.Image,
+    steps: Sequence[Step],
+    with_sketch: bool,
+    px_per_mm: float | None,
 ) -> tuple[list[Floats], Array | None]:
     """Decode once for each view, so that no step's values depend on which others there are."""
     parts: dict[int, Floats] = {}
@@ -120,7 +127,7 @@ def _compute(
     for view in dict.fromkeys([step.view for step in steps] + [SKETCH_VIEW] * with_sketch):
         own = {index: step for index, step in enumerate(steps) if step.view == view}
         with decoded(content, view) as picture:
-            parts.update(zip(own, measure(picture, list(own.values())), strict=True))
+            parts.update(zip(own, measure(picture, list(own.values()), px_per_mm), strict=True))
             if with_sketch and view == SKETCH_VIEW:
                 sketch = sketch_of(picture, facts_of(content))
     return [parts[index] for index in range(len(steps))], sketch

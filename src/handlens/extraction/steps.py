@@ -12,7 +12,7 @@ import numpy as np
 from handlens.descriptors import DESCRIPTORS, Features
 from handlens.photos.view import View
 from handlens.regions import REGIONS
-from handlens.regions.subjects import SUBJECTS
+from handlens.regions.subjects import SUBJECT_REGIONS, SUBJECTS
 from handlens.support.typed import Floats, Mask, Pixels
 
 
@@ -23,7 +23,8 @@ class Step:
     The values' names get `prefix`. `keep`, if not empty, picks values by their unprefixed names.
     With `blank`, the whole frame is measured, painted black outside the region. A head weighs the
     steps of one `family` together. A `subject` is cut out of the picture first; with `tiled`, the
-    values are the mean over three to eight tiles along it.
+    values are the mean over three to eight tiles along it. With `lengths`, the values are lengths:
+    in mm if the photo's scale is known, and else in its pixels.
     """
 
     descriptor: str
@@ -37,6 +38,7 @@ class Step:
     subject: str = "frame"
     tiled: bool = False
     version: int = 1
+    lengths: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,11 +57,11 @@ class Columns:
         return places, Columns([self.names[place] for place in places], owners)
 
 
-def measure(picture: Pixels, steps: Sequence[Step]) -> list[Floats]:
+def measure(picture: Pixels, steps: Sequence[Step], px_per_mm: float | None = None) -> list[Floats]:
     """Return each step's values for an RGB picture that already has the size of their view."""
     return [
         np.array([features[name] for name in step.keep]) if step.keep else features.values
-        for step, features in zip(steps, _describe(picture, steps), strict=True)
+        for step, features in zip(steps, _describe(picture, steps, px_per_mm), strict=True)
     ]
 
 
@@ -75,20 +77,29 @@ def columns_of(steps: Sequence[Step]) -> Columns:
     return Columns(names, owners)
 
 
-def _describe(picture: Pixels, steps: Sequence[Step]) -> list[Features]:
+def _describe(
+    picture: Pixels, steps: Sequence[Step], px_per_mm: float | None = None
+) -> list[Features]:
     subjects = {name: SUBJECTS[name](picture) for name in {step.subject for step in steps}}
     inputs: dict[tuple[str, str, bool], tuple[Pixels, Mask | None]] = {}
     for name, region, blank in sorted({(step.subject, step.region, step.blank) for step in steps}):
         own = subjects[name]
         if (name, region, False) not in inputs:
-            mask = own.masks[region] if region in own.masks else REGIONS[region](own.picture)
-            inputs[name, region, False] = own.picture, mask
+            brought = region in SUBJECT_REGIONS[name]
+            mask = own.masks.get(region) if brought else REGIONS[region](own.picture)
+            inputs[name, region, False] = own.pictures.get(region, own.picture), mask
         if blank and (mask := inputs[name, region, False][1]) is not None:
             inputs[name, region, True] = (
                 np.asarray(cv2.copyTo(own.picture, mask.view(np.uint8))),
                 None,
             )
-    return [_apply(step, *inputs[step.subject, step.region, step.blank]) for step in steps]
+    found = [_apply(step, *inputs[step.subject, step.region, step.blank]) for step in steps]
+    return [
+        replace(own, values=own.values * subjects[step.subject].zoom / (px_per_mm or 1))
+        if step.lengths
+        else own
+        for step, own in zip(steps, found, strict=True)
+    ]
 
 
 def _apply(step: Step, picture: Pixels, mask: Mask | None) -> Features:

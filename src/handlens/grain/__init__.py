@@ -1,1 +1,1 @@
-"""Rice grains: the reproduction of Shadaksharappa et al. (2025)."""
+"""Rice grains: trays and lots, and the reproduction of Shadaksharappa et al. (2025)."""

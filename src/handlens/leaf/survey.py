@@ -1,6 +1,5 @@
 """A row for each leaf: its disease and how badly it is affected."""
 
-import math
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -16,9 +15,9 @@ from handlens.photos.copying import add_picture
 from handlens.photos.dataset import read_dataset
 from handlens.photos.decode import decoded
 from handlens.photos.facts import facts_of
-from handlens.photos.find import Photos, as_photos, gather
+from handlens.photos.find import Photos, as_photos, gather, lies_in
 from handlens.photos.preview import jpeg_of
-from handlens.photos.source import Photo, PhotoArray, warn_skipped
+from handlens.photos.source import Photo, PhotoArray, check_positive, warn_skipped
 from handlens.photos.table import TABLE_SUFFIXES
 from handlens.regions.leaf import find_leaves
 from handlens.support.errors import UnreadablePhotoError, UsageError
@@ -87,12 +86,9 @@ def survey_leaves(
     scale = None if disease is None else disease_named(disease)
     if disease is not None and scale is None:
         raise UsageError(f"no scale for '{disease}': choose from {', '.join(DISEASES)}")
-    if px_per_mm is not None and not 0 < px_per_mm < math.inf:
-        raise UsageError(f"the pixels per mm must be above 0, not {px_per_mm}")
+    check_positive("the pixels per mm", px_per_mm)
     reading, folder = Reading(jobs, cache, progress), None if overlays is None else Path(overlays)
-    found = [
-        pair for pair in _blank_rows(photos) if folder is None or not _lies_in(pair[1].path, folder)
-    ]
+    found = [pair for pair in _blank_rows(photos) if not lies_in(pair[0], folder)]
     judge = model or load(SHIPPED_HEAD)
 
     def one(pair: tuple[Photo, LeafRow]) -> tuple[list[LeafRow], bytes | None]:
@@ -135,10 +131,6 @@ def _folder(photo: Photo) -> str:
     """Name the folder as it was given, so that two folders called "1" stay two plots."""
     parent = Path(photo.path).parent
     return parent.as_posix() if parent.name else Path(os.path.abspath(parent)).name
-
-
-def _lies_in(path: str, folder: Path) -> bool:
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def _survey(

@@ -13,7 +13,7 @@ from handlens.model.heat import heat_map
 from handlens.model.model import Model, Prediction
 from handlens.model.wording import in_words
 from handlens.photos.find import OnePhoto, as_photos
-from handlens.photos.source import Photo
+from handlens.photos.source import Photo, at_scale, in_unit
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Floats
 
@@ -52,7 +52,12 @@ class Explanation:
 
 
 def explain(
-    model: Model, photo: OnePhoto, *, jobs: int | None = None, cache: bool = True
+    model: Model,
+    photo: OnePhoto,
+    *,
+    px_per_mm: float | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
 ) -> Explanation:
     """Split the decision on one photo into named parts, and find where its evidence lies."""
     head = model.judge.head
@@ -61,6 +66,7 @@ def explain(
             f"the method '{model.recipe.name}' does not split into parts: explain a preset's model"
         )
     source, *others = as_photos(photo)
+    (source,) = in_unit([at_scale(source, px_per_mm)], model.recipe.in_mm)
     table = extract([source], model.recipe.steps, Reading(jobs, cache))
     if others or table.skipped:
         raise HandlensError(

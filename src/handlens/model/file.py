@@ -36,6 +36,7 @@ def save(model: Model, path: Path) -> None:
         "written_by": handlens.__version__,
         "classes": model.classes,
         "recipe": asdict(model.recipe),
+        "needs_same_rig": model.recipe.needs_same_rig,
         "score": asdict(model.score) if model.score else None,
         "learning_curve": [asdict(point) for point in model.curve],
     }

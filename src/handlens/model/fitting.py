@@ -9,6 +9,7 @@ import numpy as np
 from handlens.extraction.extract import FeatureTable
 from handlens.extraction.steps import Columns
 from handlens.learning.classical_fit import fit_classical
+from handlens.learning.cnn_fit import fit_cnn
 from handlens.learning.judge import Head, Judge, least_confidence
 from handlens.learning.linear_fit import fit_linear
 from handlens.learning.novelty import Novelty
@@ -18,9 +19,11 @@ from handlens.splits.groups import Grouping
 from handlens.splits.seen import Seen
 from handlens.support.typed import Floats, Integers
 
-#: The columns by which photos count as alike: those of the first pattern that has any. Without the
-#: embedding, coarse texture and colour serve: fine texture changes when a photo is saved again.
+#: The columns by which photos count as alike: those of the first pattern that has any. Kernels all
+#: look alike to the embedding, so size and colour tell a strange one. Without the embedding, coarse
+#: texture and colour serve: fine texture changes when a photo is saved again.
 _LIKENESS = (
+    r"outline_|kernel_lab_(.*_mean|lightness_std)",
     r"dinov2_(class|block12_mean)",
     r"frame_(distance[38]|gabor|(rgb|lab)_.*_(mean|std))",
     "",
@@ -50,6 +53,9 @@ def fit_recipe(
             weights=[recipe.weights[family] for family in recipe.families],
             rooted=recipe.measured(columns),
         )
+    elif recipe.head == "cnn":
+        filters, epochs = (recipe.choices[name][0] for name in ("filters", "epochs"))
+        head, left_out = fit_cnn(values, labels, groups, filters=filters, epochs=epochs)
     else:
         head, left_out = fit_classical(recipe.head, recipe.choices, values, labels, groups)
     novelty = fit_novelty(recipe, columns, values, groups)

@@ -14,6 +14,7 @@ from handlens.learning.classical import (
     TreeHead,
     VoteHead,
 )
+from handlens.learning.cnn import CnnHead, Layer
 from handlens.learning.judge import Head, Judge
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.novelty import Novelty
@@ -88,6 +89,15 @@ def _head(stored: Stored, kind: str, width: int, classes: int) -> Head:
 def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int) -> ClassicalHead:
     if kind == "xgboost":
         return BoostedHead(stored.array(f"{folder}/trees", "u1", None))
+    if kind == "cnn":
+        first, second, third, dense = (
+            Layer(
+                stored.array(f"{folder}/{name}/weights", "f4", None, None),
+                stored.array(f"{folder}/{name}/biases", "f4", None),
+            )
+            for name in ("first", "second", "third", "dense")
+        )
+        return CnnHead(first, second, third, dense)
     if kind == "vote":
         return VoteHead(
             _svm(stored, f"{folder}/svm", width, classes),

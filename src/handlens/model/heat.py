@@ -31,8 +31,8 @@ def heat_map(
     jobs: int | None,
 ) -> Floats:
     """Return a square grid over the whole frame, in log odds of class `best` against `second`."""
-    picture = picture_of(photo, steps[0].view)
-    maps = [_by_covering(steps, head, picture, best, second, jobs)]
+    picture, px_per_mm = picture_of(photo, steps[0].view), photo.px_per_mm
+    maps = [_by_covering(steps, head, picture, px_per_mm, best, second, jobs)]
     weights = (
         head.coefficients[:, best] - head.coefficients[:, second]
     ) * head.scaler.inverse_spread
@@ -52,6 +52,7 @@ def _by_covering(
     steps: Sequence[Step],
     head: LinearHead,
     picture: Pixels,
+    px_per_mm: float | None,
     best: int,
     second: int,
     jobs: int | None,
@@ -62,7 +63,9 @@ def _by_covering(
 
     def scores_without(corner: tuple[float, float]) -> Floats:
         covered = _covered(picture, _window(*corner, picture.shape))
-        return head.scores(np.concatenate(measure(covered, steps), dtype=np.float32)[None])
+        return head.scores(
+            np.concatenate(measure(covered, steps, px_per_mm), dtype=np.float32)[None]
+        )
 
     scores = np.concatenate(list(in_order(scores_without, corners, Reading(jobs, progress=False))))
     margins = scores[:, best] - scores[:, second]

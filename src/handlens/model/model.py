@@ -12,7 +12,7 @@ from handlens.learning.judge import STATUSES, Judge
 from handlens.model.recipe import Recipe
 from handlens.model.score import CurvePoint, Score
 from handlens.photos.find import Photos, gather
-from handlens.photos.source import Photo, Skipped
+from handlens.photos.source import Photo, Skipped, at_scale, in_unit
 from handlens.splits.seen import Seen
 from handlens.support.typed import Floats, PathLike
 
@@ -51,7 +51,13 @@ class Model:
     skipped: list[Skipped] = field(default_factory=list, repr=False)
 
     def predict(
-        self, photos: Photos, *, jobs: int | None = None, cache: bool = True, progress: bool = True
+        self,
+        photos: Photos,
+        *,
+        px_per_mm: float | None = None,
+        jobs: int | None = None,
+        cache: bool = True,
+        progress: bool = True,
     ) -> list[Prediction]:
         """Return a row for each photo, readable or not.
 
@@ -60,10 +66,14 @@ class Model:
         photos : path, array or Pillow image, or a sequence of them
             Folders and zips are searched at every depth. An array is RGB, of shape
             (rows, columns, 3), or grey.
+        px_per_mm : float, optional
+            The photos' scale, for a grain model that was trained with one.
         """
-        return list(self.verdicts(gather(photos), Reading(jobs, cache, progress)))
+        found = [at_scale(photo, px_per_mm) for photo in gather(photos)]
+        return list(self.verdicts(found, Reading(jobs, cache, progress)))
 
     def verdicts(self, photos: Sequence[Photo], reading: Reading) -> Iterator[Prediction]:
+        photos = in_unit(photos, self.recipe.in_mm)
         for photo, row in zip(
             photos, measure_photos(photos, self.recipe.steps, reading), strict=True
         ):

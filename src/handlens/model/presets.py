@@ -6,6 +6,7 @@ from typing import Any
 
 from handlens.extraction.sets import FEATURE_SETS
 from handlens.extraction.steps import Step
+from handlens.learning.cnn_fit import require_torch
 from handlens.model.recipe import PRETRAINED_FAMILY, Recipe
 from handlens.photos.view import View
 from handlens.support.errors import UsageError
@@ -94,6 +95,60 @@ _LEAF = Recipe(
     ),
     {"colour": 1, "texture": 1, "spots": 1, PRETRAINED_FAMILY: 4},
 )
+
+
+def _kernel(descriptor: str, region: str, family: str, prefix: str = "", **options: Any) -> Step:
+    return Step(descriptor, options, region, View(), family, f"{region}_{prefix}", subject="kernel")
+
+
+_LENGTHS = ("region_major_axis", "region_minor_axis", "region_equivalent_diameter")
+_GRAIN = Recipe(
+    "grain",
+    (
+        replace(_kernel("region_shape", "outline", "size"), keep=_LENGTHS, lengths=True),
+        replace(_kernel("region_shape", "outline", "size"), keep=("region_eccentricity",)),
+        *(
+            _kernel("colour_moments", "kernel", "colour", space=space)
+            for space in ("rgb", "hsv", "lab")
+        ),
+        *(_kernel("colour_moments", end, "colour", space="lab") for end in ("base", "tip")),
+        _kernel(
+            "colour_histogram",
+            "kernel",
+            "colour",
+            space="hsv",
+            bins=64,
+            channels=["hue", "saturation"],
+        ),
+        *(
+            _kernel("glcm_statistics", "kernel", "texture", f"distance{gap}_", **_pairs(gap))
+            for gap in (1, 3, 8)
+        ),
+        *(
+            _kernel(
+                "lbp_histogram",
+                "kernel",
+                "texture",
+                f"radius{radius}_",
+                points=points,
+                radius=radius,
+            )
+            for points, radius in ((8, 1), (16, 2), (16, 4))
+        ),
+        _kernel("haar_statistics", "kernel", "texture", space="lab"),
+        _kernel("gabor_statistics", "kernel", "texture", scales=4, orientations=4, step=4),
+        *(
+            _kernel(descriptor, region, PRETRAINED_FAMILY, precision="int8")
+            for descriptor, region in (
+                ("dinov2_embedding", "frame"),
+                ("dinov2_zones", "frame"),
+                ("dinov2_embedding", "halves"),
+            )
+        ),
+    ),
+    {"size": 0.5, "colour": 2, "texture": 1.5, PRETRAINED_FAMILY: 6},
+    reach=(0.985, 1.1),  # each kernel that is wrongly unfamiliar counts against a lot's purity
+)
 _LEAF_26 = tuple(replace(step, family="leaf-26") for step in FEATURE_SETS["leaf-26"])
 _AZIM_TREES: dict[str, list[float]] = {
     "rounds": [100],
@@ -125,7 +180,18 @@ _GRAIN_HEADS: dict[str, tuple[str, dict[str, list[Any]]]] = {
     ),
 }
 
-PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF)}
+CNN_SIZES = {"32-32-32": [32, 32, 32], "32-32-64": [32, 32, 64], "32-64-64": [32, 64, 64]}
+_EPOCHS = 30
+#: The network sees only the pixels; the colours serve to tell what is unfamiliar.
+_CNN_STEPS = (
+    Step("packed_pixels", view=_VIEW, family="pixels"),
+    *(
+        Step("colour_moments", {"space": space}, "frame", _VIEW, "colour", "frame_")
+        for space in ("rgb", "lab")
+    ),
+)
+
+PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF, _GRAIN)}
 
 
 #: What `--method` names: each preset, the general one's two halves, and the papers' methods.
@@ -143,10 +209,28 @@ METHODS = {
         )
         for name, head in _GRAIN_HEADS.items()
     },
+    **{
+        f"shadaksharappa-cnn-{name}": Recipe(
+            f"shadaksharappa-cnn-{name}",
+            _CNN_STEPS,
+            {"pixels": 1, "colour": 0},
+            "cnn",
+            {"filters": [filters], "epochs": [_EPOCHS]},
+        )
+        for name, filters in CNN_SIZES.items()
+    },
 }
 
 
-def preset_recipe(name: str, *, pretrained: bool = True, method: str | None = None) -> Recipe:
+def checked_epochs(epochs: int | None) -> int:
+    if epochs is not None and epochs < 1:
+        raise UsageError(f"epochs must be at least 1, not {epochs}")
+    return epochs or _EPOCHS
+
+
+def preset_recipe(
+    name: str, *, pretrained: bool = True, method: str | None = None, epochs: int | None = None
+) -> Recipe:
     """Return the preset's recipe, or the `method`'s if one is named."""
     if name not in PRESETS:
         raise UsageError(f"no preset '{name}': choose from {', '.join(PRESETS)}")
@@ -156,4 +240,9 @@ def preset_recipe(name: str, *, pretrained: bool = True, method: str | None = No
     recipe = recipe if pretrained else recipe.without(PRETRAINED_FAMILY)
     if not recipe.steps:
         raise UsageError(f"the method '{method}' is nothing without the pretrained network")
+    if recipe.head == "cnn":
+        require_torch()
+        return replace(recipe, choices={**recipe.choices, "epochs": [checked_epochs(epochs)]})
+    if epochs is not None:
+        raise UsageError("only the CNN methods have epochs: leave out --epochs")
     return recipe

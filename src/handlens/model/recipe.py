@@ -16,6 +16,9 @@ from handlens.support.errors import NewerFileError
 from handlens.support.typed import Integers, Mask
 
 PRETRAINED_FAMILY = "embedding"
+_UNMEASURED = (PRETRAINED_FAMILY, "pixels")
+_SIZES = ("region_shape", "contour_shape")
+_HEADS = ("linear", "svm", "knn", "tree", "vote", "xgboost", "cnn")
 _MOST_STEPS = 256
 _LONGEST_SIDE = 4096
 
@@ -25,7 +28,7 @@ class Recipe:
     """`weights` says where the linear head's search for each family's weight starts.
 
     Any other `head` tries each combination of `choices`, which lists the values of each setting.
-    `reach` is the rule for what is familiar.
+    `reach` is the rule for what is familiar. With `in_mm`, it was fitted to lengths in mm.
     """
 
     name: str
@@ -34,6 +37,7 @@ class Recipe:
     head: str = "linear"
     choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     reach: Sequence[float] = USUAL_REACH
+    in_mm: bool = False
 
     @property
     def families(self) -> list[str]:
@@ -43,13 +47,19 @@ class Recipe:
     def pretrained(self) -> bool:
         return PRETRAINED_FAMILY in self.families
 
+    @property
+    def needs_same_rig(self) -> bool:
+        """Tell whether sizes in the photo's own pixels count, so that the camera must not move."""
+        sized = (step.view.fit == "full" and step.descriptor in _SIZES for step in self.steps)
+        return any(sized) and not self.in_mm
+
     def family_of(self, columns: Columns) -> Integers:
         """Return each column's index into `families`."""
         return np.array([self.families.index(step.family) for step in self.steps])[columns.steps]
 
     def measured(self, columns: Columns) -> Mask:
-        """Tell for each column whether it is a measurement, not part of the embedding."""
-        return np.array([step.family != PRETRAINED_FAMILY for step in self.steps])[columns.steps]
+        """Tell for each column whether it is a measurement, not a pixel or an embedding's."""
+        return np.array([step.family not in _UNMEASURED for step in self.steps])[columns.steps]
 
     def without(self, *families: str) -> Self:
         weights = {name: weight for name, weight in self.weights.items() if name not in families}
@@ -78,7 +88,7 @@ def recipe_from(stored: Mapping[str, Any]) -> Recipe:
         if step.view.fit != "full" and step.view.side not in range(1, _LONGEST_SIDE + 1):
             raise ValueError("size of a view")
     recipe = Recipe(**{**stored, "steps": steps})
-    if recipe.head not in ("linear", "svm", "knn", "tree", "vote", "xgboost"):
+    if recipe.head not in _HEADS:
         raise NewerFileError(f"the head {recipe.head!r}")
     if set(recipe.families) != set(recipe.weights):
         raise ValueError("families")

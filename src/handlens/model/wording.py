@@ -2,7 +2,15 @@
 
 import re
 
-_PLACES = {"frame": "whole photo", "foreground": "object", "lesion": "lesions"}
+_PLACES = {
+    "frame": "whole photo",
+    "foreground": "object",
+    "lesion": "lesions",
+    "kernel": "kernel",
+    "outline": "kernel",
+    "base": "blunt end",
+    "tip": "pointed end",
+}
 _COLOUR = "(?:rgb|hsv|lab)_([a-z]+)"
 _CHANNELS = {"value": "brightness", "a": "green-to-red balance", "b": "blue-to-yellow balance"}
 _MOMENTS = {
@@ -46,6 +54,8 @@ def _colour_or_texture(name: str, narrow: bool) -> str | None:
         if narrow:
             return f"Share of {_SATURATIONS[int(match[2]) // 2]} {_LEAF_HUES[int(match[1])]}"
         return f"Share of {_SATURATIONS[int(match[2]) // 2]} {_HUES[int(match[1])]}"
+    if match := re.fullmatch(r"hsv_(hue|saturation)_bin(\d+)", name):
+        return f"Share of {match[1]} band {int(match[2]) + 1}"
     if match := re.fullmatch(r"distance(\d+)_glcm_(\w+)", name):
         return f"Texture {_TEXTURES.get(match[2], match[2]).replace('_', ' ')} over {match[1]} px"
     if match := re.fullmatch(r"radius(\d+)_lbp_code(\d+)", name):

@@ -3,11 +3,11 @@
 import logging
 import os
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from handlens.photos.find import Parts, is_zip, list_photos, normalised
-from handlens.photos.source import Photo, PhotoFile, Skipped
+from handlens.photos.source import Photo, PhotoFile, Skipped, at_scale
 from handlens.photos.table import TABLE_SUFFIXES, read_table
 from handlens.support.errors import HandlensError
 from handlens.support.typed import PathLike
@@ -47,6 +47,10 @@ class Dataset:
     samples: list[Sample]
     classes: list[str]
     skipped: list[Skipped]
+
+    def at_scale(self, px_per_mm: float | None) -> "Dataset":
+        samples = [replace(own, photo=at_scale(own.photo, px_per_mm)) for own in self.samples]
+        return replace(self, samples=samples)
 
 
 def read_dataset(

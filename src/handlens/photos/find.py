@@ -3,7 +3,7 @@
 import os
 import unicodedata
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import TypeAlias
@@ -15,6 +15,7 @@ from handlens.photos.formats import HEAD_BYTES, PICTURE_SUFFIXES, is_photo_file,
 from handlens.photos.source import Photo, PhotoArray, PhotoFile
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Array, PathLike
+from handlens.support.words import quoted
 
 OnePhoto: TypeAlias = PathLike | Array | Image.Image
 Photos: TypeAlias = OnePhoto | Iterable[OnePhoto]
@@ -63,6 +64,18 @@ def gather(photos: Photos) -> list[Photo]:
         elif isinstance(photo, PhotoArray) or not _is_litter(path.name):
             found.append(photo)
     return found
+
+
+def require_photos(found: Sized, given: Iterable[Path]) -> None:
+    if not len(found):
+        raise HandlensError(f"there are no photos in {quoted([str(path) for path in given])}")
+
+
+def lies_in(photo: Photo, folder: Path | None) -> bool:
+    """Tell whether a photo is in a folder of results, which must not be taken for input."""
+    return folder is not None and Path(os.path.realpath(photo.path)).is_relative_to(
+        os.path.realpath(folder)
+    )
 
 
 def as_photos(photos: Photos) -> list[Photo]:

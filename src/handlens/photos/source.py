@@ -3,11 +3,12 @@
 import hashlib
 import io
 import logging
+import math
 import stat
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -18,7 +19,7 @@ from handlens.photos.arrays import as_pixels
 from handlens.photos.decode import decoded
 from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
 from handlens.photos.view import View
-from handlens.support.errors import HandlensError, UnreadablePhotoError
+from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.typed import Array, Pixels
 from handlens.support.words import counted
 
@@ -58,6 +59,7 @@ class PhotoFile:
     path: str
     archive: zipfile.ZipFile | None = field(default=None, repr=False)
     member: zipfile.ZipInfo | None = field(default=None, repr=False)
+    px_per_mm: float | None = None
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
@@ -108,6 +110,7 @@ class PhotoArray:
 
     path: str
     picture: Array | Image.Image = field(repr=False)
+    px_per_mm: float | None = None
 
     @contextmanager
     def opened(self) -> Iterator[tuple[Image.Image, bytes]]:
@@ -123,6 +126,29 @@ class PhotoArray:
 
 
 Photo = PhotoFile | PhotoArray
+
+
+def check_positive(what: str, value: float | None) -> None:
+    if value is not None and not 0 < value < math.inf:
+        raise UsageError(f"{what} must be above 0, not {value}")
+
+
+def at_scale(photo: Photo, px_per_mm: float | None) -> Photo:
+    check_positive("the pixels per mm", px_per_mm)
+    return replace(photo, px_per_mm=px_per_mm)
+
+
+def in_unit(photos: Sequence[Photo], in_mm: bool) -> list[Photo]:
+    """Make sure that all the photos will be measured in mm, or else all in pixels."""
+    if not in_mm:
+        return [replace(photo, px_per_mm=None) if photo.px_per_mm else photo for photo in photos]
+    for photo in photos:
+        if photo.px_per_mm is None:
+            raise HandlensError(
+                f"sizes are measured in mm here, but the scale of {photo.path} is not known: give "
+                "--px-per-mm"
+            )
+    return list(photos)
 
 
 def _check_size(size: int) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from handlens.regions.kernel import find_kernel
 from handlens.regions.leaf import find_leaves, find_lesions
 from handlens.support.typed import Mask, Pixels
 
@@ -15,10 +16,15 @@ _LONGEST_LEAF = 4096
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A picture, and the regions that were found while cutting it out."""
+    """A picture, and the regions that were found while cutting it out.
+
+    A region in `pictures` lies in a picture of its own. Lengths times `zoom` are the photo's.
+    """
 
     picture: Pixels
     masks: dict[str, Mask] = field(default_factory=dict)
+    pictures: dict[str, Pixels] = field(default_factory=dict)
+    zoom: float = 1.0
 
 
 def largest_leaf(picture: Pixels) -> Subject:
@@ -54,7 +60,36 @@ def largest_leaf(picture: Pixels) -> Subject:
     )
 
 
+def single_kernel(picture: Pixels) -> Subject:
+    """Lay a kernel level on grey, stretched to 224 x 224 pixels.
+
+    Its other regions: the `kernel` at 224 x 80, with its `base` and `tip`; its two `halves` above
+    each other, twice as large; and its `outline` as photographed.
+    """
+    kernel = find_kernel(picture)
+    flat, inside = kernel.laid(224, 80)
+    double, columns = kernel.laid(448, 112)[0], np.arange(224)
+    core = inside > 0.9
+    masks = {"kernel": core, "base": core & (columns < 40), "tip": core & (columns >= 184)}
+    pictures = dict.fromkeys(masks, flat)
+    pictures |= {
+        "halves": np.vstack([double[:, :224], double[:, :223:-1]]),
+        "outline": kernel.picture,
+    }
+    return Subject(
+        kernel.laid(224, 224)[0], masks | {"outline": kernel.mask}, pictures, kernel.zoom
+    )
+
+
 #: The subjects that recipes may name. A released name keeps giving the same picture and masks.
-SUBJECTS: dict[str, Callable[[Pixels], Subject]] = {"frame": Subject, "leaf": largest_leaf}
+SUBJECTS: dict[str, Callable[[Pixels], Subject]] = {
+    "frame": Subject,
+    "leaf": largest_leaf,
+    "kernel": single_kernel,
+}
 #: The regions that each subject brings with it.
-SUBJECT_REGIONS = {"frame": (), "leaf": ("leaf", "lesion")}
+SUBJECT_REGIONS = {
+    "frame": (),
+    "leaf": ("leaf", "lesion"),
+    "kernel": ("kernel", "base", "tip", "halves", "outline"),
+}

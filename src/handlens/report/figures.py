@@ -114,14 +114,24 @@ def learning_figure(curve: Sequence[CurvePoint]) -> Markup:
         [point.photos for point in curve],
         np.transpose([own.interval for own in curve]),
     )
-    step = next(
-        size for size in np.outer(10 ** np.arange(8), [1, 2, 5]).ravel() if photos[-1] <= 5 * size
-    )
-    across = _Axis("Training photos", range(0, photos[-1] + step, step), ",")
+    across = _Axis("Training photos", _ticks_from_zero(photos[-1]), ",.0f")
     up = _Axis("Accuracy", _ticks_up_to_one(lows.min()))
     band = _points(across, up, [*photos, *photos[::-1]], [*lows, *highs[::-1]])
     line = "", photos, [point.accuracy for point in curve]
     return _plot("Learning curve", across, up, [line], band=band, radii=[4.0] * len(curve))
+
+
+def epochs_figure(title: str, series: Mapping[str, Sequence[float]]) -> Markup:
+    lines = [(name, np.arange(len(own)) + 1, own) for name, own in series.items()]
+    across = _Axis("Epoch", _ticks_from_zero(max(len(lines[0][1]), 5)), ",.0f")
+    up = _Axis(title, _ticks_from_zero(max(map(max, series.values()))), "g")
+    return _plot(f"{title} by epoch", across, up, lines)
+
+
+def _ticks_from_zero(highest: float) -> list[float]:
+    sizes = np.outer(10.0 ** np.arange(-1, 12), [1, 2, 5]).ravel().tolist()
+    step = next(size for size in sizes if highest <= 5 * size)
+    return [step * count for count in range(1 + max(1, int(np.ceil(highest / step))))]
 
 
 def _ticks_up_to_one(lowest: float) -> list[float]:

@@ -23,6 +23,8 @@ _DESCRIPTORS = {
     "hog_blocks": "histograms of oriented gradients",
     "spot_sizes": "the distribution of lesion sizes",
     "dinov2_embedding": "a frozen DINOv2-small embedding",
+    "dinov2_zones": "its patch tokens pooled by zone",
+    "packed_pixels": "the pixels themselves",
 }
 _HEADS = {
     "linear": "Standardised features entered a class-balanced ridge classifier, whose penalty, "
@@ -32,6 +34,8 @@ _HEADS = {
     "knn": "Scaled features entered a nearest-neighbour vote, tuned on four inner folds.",
     "tree": "The features entered a decision tree, tuned on four inner folds.",
     "vote": "An SVM, a nearest-neighbour classifier and a decision tree voted on the features.",
+    "cnn": "The pixels entered a network of three convolutions, trained on four fifths of the "
+    "training images and calibrated on the rest.",
     "xgboost": "The features entered gradient-boosted trees (XGBoost), calibrated on four inner "
     "folds.",
 }
@@ -92,6 +96,8 @@ def method_paragraph(outcome: Outcome) -> str:
 def _preparation(step: Step) -> str:
     if step.subject == "leaf":
         return "Each leaf, with its lesions, was segmented, levelled, scaled to a common width"
+    if step.subject == "kernel":
+        return "Each kernel was segmented, aligned on its long axis, set on a blank background"
     if step.region == "azim-lesion":
         return "Lesions were segmented by the fixed HSV thresholds of Azim et al. (2021)"
     if step.view.fit == "full":

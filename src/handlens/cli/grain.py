@@ -1,0 +1,177 @@
+"""handlens grain"""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Exit, Option
+
+import handlens
+from handlens.cli import options
+from handlens.cli.text import print_json, print_table, say
+from handlens.support.errors import HandlensError, UsageError
+from handlens.support.words import counted, percent
+
+if TYPE_CHECKING:
+    from handlens.grain.lot import Lot
+    from handlens.grain.rows import TrayRow
+
+
+def _write_sheet(path: Path | None) -> None:
+    if path is not None:
+        from handlens.grain.sheet import write_sheet
+
+        write_sheet(path)
+        logging.getLogger("handlens").info("Wrote %s: print it at 100%%, on matt paper.", path)
+        raise Exit
+
+
+def _limit(what: str) -> Any:
+    return Option(metavar="PERCENT", help=f"The buyer's limit: {what}.")
+
+
+def grain(
+    photos: options.Photos,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", metavar="DIR", help="Write the lot report, tables and overlays here."
+        ),
+    ] = None,
+    csv: Annotated[
+        Path | None, Option(metavar="FILE", help="Write only a row for each grain.")
+    ] = None,
+    px_per_mm: options.PxPerMm = None,
+    dpi: Annotated[
+        float | None, Option(metavar="N", help="The same, as a scanner's setting.")
+    ] = None,
+    marker_sheet: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE.pdf",
+            callback=_write_sheet,
+            is_eager=True,
+            help="Write the sheet that gives photos their scale, and stop.",
+        ),
+    ] = None,
+    whole_length: Annotated[
+        float | None, Option(metavar="MM", help="A whole kernel's length.  [default: assumed]")
+    ] = None,
+    whole_length_px: Annotated[
+        float | None, Option(metavar="N", help="The same, in pixels.")
+    ] = None,
+    model: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Name varieties with this model; koklu is the shipped head."),
+    ] = None,
+    expect: Annotated[
+        str | None, Option(metavar="NAME", help="Give the purity as this variety.")
+    ] = None,
+    max_broken: Annotated[float | None, _limit("broken grains, by area")] = None,
+    max_chalky: Annotated[float | None, _limit("chalky grains")] = None,
+    max_discoloured: Annotated[float | None, _limit("discoloured grains")] = None,
+    max_foreign: Annotated[float | None, _limit("foreign things")] = None,
+    min_purity: Annotated[float | None, _limit("the expected variety")] = None,
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+    no_cache: options.NoCache = False,
+    weights: options.Weights = None,
+) -> None:
+    """Count, measure and grade scattered grains; no training needed."""
+    from handlens.grain import files
+    from handlens.grain.lot import LIMITS, check_limits
+    from handlens.photos.find import require_photos
+    from handlens.photos.outputs import check_output
+    from handlens.photos.source import warn_skipped
+    from handlens.regions.tray import MM_AN_INCH
+
+    percents = max_broken, max_chalky, max_discoloured, max_foreign, min_purity
+    limits = {
+        name: own / 100 for name, own in zip(LIMITS, percents, strict=True) if own is not None
+    }
+    check_limits(limits, expect)
+    if dpi is not None and px_per_mm is not None:
+        raise UsageError("give the scale once: --px-per-mm or --dpi")
+    for path in [csv] * bool(csv) + [output / name for name in files.NAMES if output]:
+        check_output(Path(path or ""), [*photos, *([model] if model else [])])
+    judge = None
+    if model or expect is not None:
+        from handlens.grain.varieties import grain_model
+
+        judge = grain_model(model)
+    rows = handlens.survey_grains(
+        photos,
+        judge,
+        expect=expect,
+        px_per_mm=px_per_mm if dpi is None else dpi / MM_AN_INCH,
+        whole_length=whole_length,
+        whole_length_px=whole_length_px,
+        overlays=output and output / "overlays",
+        jobs=jobs,
+        cache=not no_cache,
+    )
+    require_photos(rows, photos)
+    lot = handlens.summarise_lot(rows, judge, expect=expect, limits=limits)
+    if csv and lot.photos:
+        files.write_grains(csv, rows)
+        logging.getLogger("handlens").info("Wrote %s.", csv)
+    if output and lot.photos:
+        files.write_lot(output, rows, lot, expect)
+        logging.getLogger("handlens").info("Wrote the report, %s.", output / files.NAMES[-1])
+    if as_json:
+        print_json([vars(row) | {"grains": [*map(vars, row.grains)]} for row in rows])
+        if lot.verdict:
+            logging.getLogger("handlens").info("Against the limits: %s.", lot.verdict)
+    elif lot.photos:
+        _print_photos(rows)
+        _print_lot(rows, lot, expect)
+    if not lot.photos:
+        first = lot.left_out[0]
+        raise HandlensError(f"nothing can be counted in {first.path}: {first.reason}")
+    warn_skipped(lot.left_out)
+
+
+def _print_photos(rows: "list[TrayRow]") -> None:
+    lines = [["photo", "status", "grains", "in clumps", "cut off", "broken", "whole length"]]
+    for row in rows:
+        length = f"{row.whole_length_mm} mm" if row.scale else f"{row.whole_length_px} px"
+        figures = [
+            *(f"{own:,}" for own in (row.count or 0, row.in_clumps, row.cut_by_frame)),
+            percent(row.broken_share or 0),
+            length + " (assumed)" * bool(row.whole_length_assumed),
+        ]
+        lines.append([row.path, row.status, *(["-"] * 5 if row.count is None else figures)])
+    print_table(lines, left=[0, 1, 6])
+
+
+def _print_lot(rows: "list[TrayRow]", lot: "Lot", expect: str | None) -> None:
+    from handlens.grain.files import lot_lines, lot_notes
+
+    say(
+        "",
+        f"The lot: {counted(lot.count, 'grain')} in {counted(lot.photos, 'photo')}, "
+        f"{lot.measured:,} of them measured.",
+    )
+    if lot.sizes:
+        say(
+            "Whole grains: "
+            + ", ".join(f"{name.replace('_', ' ')} {own}" for name, own in lot.sizes.items())
+        )
+    lines = [
+        [
+            name,
+            percent(own.share) if own else "-",
+            " to ".join(map(percent, own.interval)) if own else "-",
+            *judged,
+        ]
+        for name, own, *judged in lot_lines(lot, expect)
+    ]
+    say()
+    print_table(
+        [["", "share", "95% interval", "limit" * bool(lot.checks), ""], *lines], left=[0, 3, 4]
+    )
+    say(
+        *(["", f"Against the limits: {lot.verdict}."] if lot.verdict else []),
+        "",
+        *lot_notes(rows, lot),
+    )

@@ -1,0 +1,38 @@
+"""The marker sheet, ready to print."""
+
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from handlens.photos.outputs import output_file
+from handlens.regions.marker_sheet import drawn_sheet
+from handlens.regions.tray import MM_AN_INCH
+from handlens.support.errors import UsageError
+
+_PX_PER_MM = 10
+_LINES = {
+    23: "handlens grain sheet",
+    30: "Scatter the grains on the blue field, clear of its edge.",
+    36: "Photograph from above, with all four markers in view.",
+    236: "Print at 100% (actual size). This bar must be 100 mm long:",
+}
+
+
+def write_sheet(path: Path) -> None:
+    if path.suffix.lower() != ".pdf":
+        raise UsageError(f"the sheet is a PDF: name it {path.stem}.pdf")
+    page = Image.fromarray(drawn_sheet(_PX_PER_MM))
+    pen, middle = ImageDraw.Draw(page), page.width // 2
+    for top, line in _LINES.items():
+        font = ImageFont.load_default(60 if top == min(_LINES) else 40)
+        pen.text((middle, top * _PX_PER_MM), line, "black", font, "mm")
+    half, top = 50 * _PX_PER_MM, 242 * _PX_PER_MM
+    pen.rectangle((middle - half, top, middle + half - 1, top + 2 * _PX_PER_MM), "black")
+    with output_file(path) as stream:
+        page.save(
+            stream,
+            "PDF",
+            resolution=_PX_PER_MM * MM_AN_INCH,
+            quality=95,
+            title="handlens grain sheet",
+        )

@@ -1,0 +1,230 @@
+"""A row for each photo of scattered grains, holding a row for each grain."""
+
+import statistics
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from handlens.extraction.workers import Reading, in_order
+from handlens.grain.blemishes import find_blemishes
+from handlens.grain.classes import length_class, shape_class
+from handlens.grain.lot import summarise_lot, variety_named
+from handlens.grain.overlay import overlay
+from handlens.grain.rows import Grain, TrayRow
+from handlens.photos.copying import add_picture
+from handlens.photos.find import Photos, gather, lies_in
+from handlens.photos.preview import jpeg_of
+from handlens.photos.source import Photo, at_scale, check_positive
+from handlens.regions.grains import NoGrainsError
+from handlens.regions.pieces import KINDS
+from handlens.regions.tray import Tray, read_tray
+from handlens.regions.whole import Breakage, find_broken
+from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
+from handlens.support.files import safe_name
+from handlens.support.typed import PathLike
+
+if TYPE_CHECKING:
+    from handlens.model.model import Model
+
+#: With more of its grains in clumps than this, a tray's count is a rough one.
+_MOST_CLUMPED = 0.25
+_STRANGE = (
+    "most grains are unlike those the model learnt from, so none is named: they are another "
+    "variety, or the camera, distance, light or background differs"
+)
+_WHOLE_LENGTH = {
+    "kernels": "The whole-kernel length was assumed from the rounded grains in the photo.",
+    "widths": "The whole-kernel length was assumed to be three widths.",
+}
+
+
+@dataclass(frozen=True)
+class _Asked:
+    model: "Model | None"
+    expect: str | None
+    whole_mm: float | None
+    whole_px: float | None
+    reading: Reading
+    with_overlay: bool
+
+
+def survey_grains(
+    photos: Photos,
+    model: "Model | PathLike | None" = None,
+    *,
+    expect: str | None = None,
+    px_per_mm: float | None = None,
+    whole_length: float | None = None,
+    whole_length_px: float | None = None,
+    overlays: PathLike | None = None,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: bool = True,
+) -> list[TrayRow]:
+    """Count, measure and grade the grains in each photo. `summarise_lot` pools the rows.
+
+    Parameters
+    ----------
+    photos : as for `Model.predict`
+    model : Model, its file, or "koklu" for the shipped head; optional
+        Names each whole grain's variety.
+    expect : str, optional
+        The variety whose purity is wanted. Without a model, one of the shipped head's.
+    px_per_mm : float, optional
+        The scale, for photos without a marker sheet.
+    whole_length, whole_length_px : float, optional
+        A whole kernel's length, in mm or in pixels. It is otherwise assumed from each photo.
+    overlays : folder, optional
+        Where to write a numbered picture of each photo.
+    """
+    for length in (whole_length, whole_length_px):
+        check_positive("the whole length", length)
+    if whole_length and whole_length_px:
+        raise UsageError("give the whole length once: in mm, or in pixels")
+    judge = None
+    if model is not None or expect is not None:
+        from handlens.grain.varieties import grain_model  # counting alone starts without it
+
+        judge = grain_model(model)
+        expect = None if expect is None else variety_named(expect, judge)
+    reading, folder = Reading(jobs, cache, progress), None if overlays is None else Path(overlays)
+    found = [at_scale(own, px_per_mm) for own in gather(photos) if not lies_in(own, folder)]
+    asked = _Asked(
+        judge,
+        expect,
+        whole_length,
+        whole_length_px,
+        replace(reading, progress=progress and len(found) == 1),
+        folder is not None,
+    )
+    # With a model, it is the grains of one photo that run side by side.
+    results = in_order(
+        lambda own: _survey(own, asked), found, replace(reading, jobs=1) if judge else reading
+    )
+    rows = []
+    for row, drawn in results:
+        name = f"{safe_name(Path(row.path).stem)}.jpg"
+        rows.append(
+            replace(row, overlay=str(add_picture(folder / name, drawn)))
+            if folder and drawn
+            else row
+        )
+    return rows
+
+
+def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None]:
+    try:
+        tray = read_tray(photo)
+    except UnreadablePhotoError as error:
+        status = "unfamiliar" if isinstance(error, NoGrainsError) else "unreadable"
+        return TrayRow(photo.path, status, str(error)), None
+    if asked.whole_mm and not tray.px_per_mm:
+        raise HandlensError(
+            f"the scale of {photo.path} is not known: give --px-per-mm, or --whole-length-px"
+        )
+    whole = asked.whole_mm * tray.px_per_mm if asked.whole_mm and tray.px_per_mm else asked.whole_px
+    breakage = find_broken(tray.pieces, whole and whole * tray.scatter.zoom)
+    grains = _grains(tray, breakage)
+    if asked.model is not None:
+        from handlens.grain.varieties import with_varieties
+
+        grains = with_varieties(tray, grains, asked.model, asked.reading)
+    row = _judged(_row(tray, breakage, grains, asked), breakage)
+    return row, jpeg_of(
+        overlay(tray.scatter, grains, asked.expect), 88
+    ) if asked.with_overlay else None
+
+
+def _grains(tray: Tray, breakage: Breakage) -> list[Grain]:
+    pieces, zoom, scale = tray.pieces, tray.scatter.zoom, tray.px_per_mm
+    chalky, discoloured = find_blemishes(tray)
+    grains = []
+    for index, (kind, count) in enumerate(zip(pieces.kinds, pieces.counts.tolist(), strict=True)):
+        row, column = (round(own / zoom) for own in pieces.centres[index].tolist())
+        area = round(float(pieces.areas[index]) / zoom**2, 1)
+        grain = Grain(tray.path, index + 1, KINDS[kind], count, row, column, area)
+        if grain.kind == "grain":
+            length, width = (float(own[index]) / zoom for own in (pieces.lengths, pieces.widths))
+            whole = not breakage.broken[index]
+            grain = replace(
+                grain,
+                kind="whole" if whole else "broken",
+                length_px=round(length, 1),
+                width_px=round(width, 1),
+                ratio=round(length / width, 2),
+                length_mm=scale and round(length / scale, 2),
+                width_mm=scale and round(width / scale, 2),
+                length_class=length_class(length / scale) if whole and scale else None,
+                shape_class=shape_class(length / width) if whole else None,
+                chalky=None if chalky is None else bool(chalky[index]),
+                discoloured=bool(discoloured[index]),
+            )
+        grains.append(grain)
+    return grains
+
+
+def _row(tray: Tray, breakage: Breakage, grains: list[Grain], asked: _Asked) -> TrayRow:
+    scale, whole_px = tray.px_per_mm, breakage.length / tray.scatter.zoom
+    row = TrayRow(
+        tray.path,
+        "ok",
+        count=sum(own.count for own in grains),
+        in_clumps=sum(own.count for own in grains if own.kind == "clump"),
+        cut_by_frame=sum(own.count for own in grains if own.kind == "cut"),
+        foreign=sum(own.kind == "foreign" for own in grains),
+        scale=tray.scale,
+        px_per_mm=scale and round(scale, 3),
+        whole_length_px=round(whole_px, 1),
+        whole_length_mm=scale and round(whole_px / scale, 2),
+        whole_length_assumed=breakage.source != "given",
+        grains=grains,
+    )
+    lot = summarise_lot([row], asked.model, expect=asked.expect)
+    shares = {name: round(own.share, 4) for name, own in lot.shares.items()}
+    sizes: dict[str, Any] = dict(lot.sizes)
+    for name in ("length_px", "width_px"):
+        if values := [getattr(own, name) for own in grains if own.kind == "whole"]:
+            sizes[name] = round(statistics.fmean(values), 1)
+    notes = [_WHOLE_LENGTH.get(breakage.source)]
+    if tray.unused_dpi:
+        notes.append(
+            f"The file's {tray.unused_dpi:g} dpi may not be a scanner's, so sizes are in pixels. "
+            f"If it is a scan, give --dpi {tray.unused_dpi:g}."
+        )
+    if "chalky" not in shares:
+        notes.append(
+            "Chalk is not judged: that needs milled rice, not overexposed, on a dark sheet."
+        )
+    mixture = lot.composition
+    return replace(
+        row,
+        **sizes,
+        measured=lot.measured,
+        broken_share=shares["broken"],
+        broken_area_share=shares["broken by area"],
+        chalky_share=shares.get("chalky"),
+        discoloured_share=shares["discoloured"],
+        foreign_share=shares["foreign"],
+        composition={name: round(own.share, 4) for name, own in mixture.varieties.items()}
+        if mixture
+        else {},
+        unfamiliar_share=round(mixture.unfamiliar.share, 4) if mixture else None,
+        purity=shares.get("purity"),
+        notes=[note for note in notes if note],
+    )
+
+
+def _judged(row: TrayRow, breakage: Breakage) -> TrayRow:
+    if {own.variety_status for own in row.grains} - {None} == {"unfamiliar"}:
+        return replace(row, status="unfamiliar", reason=_STRANGE)
+    if breakage.source == "widths":
+        reason = (
+            "nearly all grains are broken, and none shows how long a whole one is: give "
+            "--whole-length"
+        )
+        return replace(row, status="unsure", reason=reason)
+    if row.in_clumps > _MOST_CLUMPED * (row.count or 0):
+        return replace(
+            row, status="unsure", reason="many grains lie in clumps: spread them out more"
+        )
+    return row

@@ -1,0 +1,49 @@
+"""Naming the variety of each whole grain on a tray."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from handlens.extraction.workers import Reading
+from handlens.grain.rows import Grain
+from handlens.model.file import load
+from handlens.model.model import Model
+from handlens.regions.tray import Tray
+from handlens.support.errors import HandlensError
+from handlens.support.typed import PathLike
+
+SHIPPED_HEAD = Path(__file__).with_name("koklu.lens")
+#: Where more grains than this are unfamiliar, the few that pass do so by chance.
+_MOST_UNFAMILIAR = 0.5
+
+
+def grain_model(name: Model | PathLike | None) -> Model:
+    """Return the model itself or from its file; "koklu" and None are the shipped head."""
+    shipped = name is None or (str(name) == "koklu" and not Path("koklu").is_file())
+    model = name if isinstance(name, Model) else load(SHIPPED_HEAD if shipped or not name else name)
+    if model.recipe.steps[0].subject != "kernel":
+        raise HandlensError(
+            f"a '{model.recipe.name}' model cannot name grains on a tray: train one with --preset "
+            "grain"
+        )
+    return model
+
+
+def with_varieties(tray: Tray, grains: list[Grain], model: Model, reading: Reading) -> list[Grain]:
+    """If most grains are unfamiliar, all are, and none is named."""
+    whole = [index for index, grain in enumerate(grains) if grain.kind == "whole"]
+    answers = list(model.verdicts([tray.kernel(index) for index in whole], reading))
+    known = np.array([own.status in ("ok", "unsure") for own in answers], bool)
+    known &= np.count_nonzero(~known) <= _MOST_UNFAMILIAR * len(known)
+    named = list(grains)
+    for index, own, is_known in zip(whole, answers, known, strict=True):
+        named[index] = replace(grains[index], variety_status="unfamiliar")
+        if is_known and own.confidence is not None:
+            named[index] = replace(
+                grains[index],
+                variety=own.label,
+                confidence=round(own.confidence, 4),
+                variety_status=own.status,
+            )
+    return named

@@ -1,0 +1,113 @@
+"""Pooling, intervals, limits, and the command's files."""
+
+import csv
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.stats import binomtest
+
+import handlens
+from handlens.grain.rows import Grain, TrayRow
+from handlens.grain.shares import composition_of, share_of
+from tests.grain.drawing import drawn_tray
+from tests.helpers import encoded, write
+
+
+def photo(whole, pieces=0, said=()):
+    kinds = [("whole", 100.0)] * whole + [("broken", 50.0)] * pieces
+    grains = [
+        Grain("a", 1, kind, 1, 0, 0, area, 20, 7, 3, discoloured=False) for kind, area in kinds
+    ]
+    grains += [replace(grains[0], variety=name, variety_status="ok") for name in said]
+    return TrayRow("a", "ok", count=len(grains), grains=grains)
+
+
+def test_one_photos_interval_is_wilsons_and_disagreeing_photos_widen_it():
+    alone = share_of([[(True, 1)] * 20 + [(False, 1)] * 180])
+    assert alone.interval == pytest.approx(binomtest(20, 200).proportion_ci(method="wilson"))
+    alike = handlens.summarise_lot([photo(90, 10)] * 2).shares["broken"]
+    unlike = handlens.summarise_lot([photo(100), photo(80, 20)]).shares["broken"]
+    assert (alike, unlike.share) == (alone, 0.1)
+    assert np.ptp(unlike.interval) > 2 * np.ptp(alike.interval)
+
+
+@pytest.mark.parametrize(
+    ("limit", "verdict"), [(0.1, "pass"), (0.05, "inconclusive"), (0.02, "fail")]
+)
+def test_the_broken_limit_is_held_against_the_interval_by_area(limit, verdict):
+    lot = handlens.summarise_lot([photo(450, 50)], limits={"broken": limit})
+    assert lot.shares["broken by area"].share == pytest.approx(25 / 475)
+    assert lot.verdict == verdict
+
+
+def test_what_was_not_measured_cannot_pass_and_the_worst_verdict_counts():
+    limits = {"chalky": 0.5, "discoloured": 0.5}
+    assert handlens.summarise_lot([photo(100)], limits=limits).verdict == "inconclusive"
+    assert (
+        handlens.summarise_lot([photo(50, 50)], limits=limits | {"broken": 0.05}).verdict == "fail"
+    )
+
+
+def test_composition_is_corrected_for_confusion_and_its_intervals_cover(model):
+    confusion = np.array([[170, 20, 10], [30, 160, 10], [0, 20, 180]])
+    truth, random, estimates, covered = np.array([0.85, 0.15, 0]), np.random.default_rng(0), [], []
+    for _ in range(40):
+        tested = [random.multinomial(200, row / 200).tolist() for row in confusion]
+        own = replace(model, score=replace(model.score, confusion=tested, unfamiliar_share=0))
+        said = random.choice(model.classes, 400, p=truth @ confusion / 200).tolist()
+        first = composition_of([photo(1, said=said).grains], own).varieties[model.classes[0]]
+        estimates.append(first.share)
+        covered.append(first.interval[0] <= 0.85 <= first.interval[1])
+    assert np.mean(estimates) == pytest.approx(0.85, abs=0.025)  # uncorrected: 0.745
+    assert np.mean(covered) >= 0.9
+
+
+def test_the_command_writes_a_lot_and_keeps_names_as_text(cli, tmp_path):
+    folder, out = tmp_path / "lot", tmp_path / "lot" / "results"
+    for seed, name in enumerate(("=a.png", "<b>.png")):
+        write(folder / name, encoded(drawn_tray(45, 5, seed)))
+    write(folder / "bad.png", b"not a photo")
+    for _ in range(2):  # its own overlays are not taken for trays
+        result = cli("grain", folder, "-o", out, "--dpi", 254, "--max-broken", 30, "--json")
+        assert [(row["status"], row["count"]) for row in result.json] == [
+            ("ok", 50),
+            ("ok", 50),
+            ("unreadable", None),
+        ]
+    assert sorted(path.name for path in (out / "overlays").iterdir()) == ["=a.jpg", "_b_.jpg"]
+    lot = json.loads((out / "lot.json").read_text())
+    assert (lot["count"], lot["verdict"], lot["shares"]["broken"]["share"]) == (100, "pass", 0.1)
+    assert lot["sizes"]["length_mm"] == pytest.approx(6.6, abs=0.1)
+    grains = list(csv.DictReader((out / "grains.csv").open(encoding="utf-8-sig")))
+    assert [row["number"] for row in grains] == [str(number) for number in range(1, 51)] * 2
+    page = (out / "lot.html").read_text()
+    assert "&lt;b&gt;.png" in page
+    assert "bad.png" in page
+    assert "for brown rice" in cli("grain", folder / "=a.png").out
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--max-broken", "150"], "from 0 to 100%"),
+        (["--max-broken", "nan"], "from 0 to 100%"),
+        (["--min-purity", "90"], "--expect"),
+        (["--px-per-mm", "0"], "above 0"),
+        (["--px-per-mm", "3", "--dpi", "300"], "once"),
+        (["--whole-length", "-1"], "above 0"),
+    ],
+)
+def test_wrong_calls_get_one_line(cli, tmp_path, options, message):
+    result = cli("grain", write(tmp_path / "a.png"), *options)
+    assert result.status == 2
+    assert message in result.error
+
+
+def test_a_photo_that_cannot_be_counted_fails_with_its_reason(cli, tmp_path):
+    path = write(tmp_path / "a.png", encoded(np.zeros((50, 50, 3), np.uint8)))
+    result = cli("grain", path, "--json", "-o", tmp_path / "out")
+    assert (result.status, result.json[0]["count"]) == (1, None)
+    assert "nothing stands out" in result.error
+    assert not (tmp_path / "out").exists()
