@@ -99,7 +99,7 @@ def heat_and_alarms(name):
     data = read_for_training(DATA / name, recipe.steps, GROUPS.get(name), READING)
     held = data.grouping.groups % 5 == 0
     model, _ = fit_model(
-        recipe, data.classes, data.table, data.labels, data.grouping, np.flatnonzero(~held)
+        data.problem(recipe, READING), data.table, data.grouping, np.flatnonzero(~held)
     )
     rows = random.choice(np.flatnonzero(held), 12, replace=False)
     hot, anywhere = np.transpose([falls(model, data.samples[own].photo, random) for own in rows])

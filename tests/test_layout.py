@@ -15,6 +15,7 @@ ORDER = [
     "report",
     "leaf",
     "grain",
+    "ortho",
     "cli",
 ]
 

@@ -28,6 +28,7 @@ if TYPE_CHECKING:
     from handlens.model.model import Model as Model
     from handlens.model.model import Prediction as Prediction
     from handlens.model.score import Score as Score
+    from handlens.ortho.records import sort_records as sort_records
     from handlens.support.errors import HandlensError as HandlensError
 
 _HOMES = {
@@ -42,6 +43,7 @@ _HOMES = {
     "explain": "model.explanation",
     "features": "extraction.export",
     "load": "model.file",
+    "sort_records": "ortho.records",
     "summarise_lot": "grain.lot",
     "survey_grains": "grain.survey",
     "survey_leaves": "leaf.survey",

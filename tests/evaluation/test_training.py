@@ -10,7 +10,7 @@ from benchmarks.harness import GROUPS
 from handlens.evaluation.training import read_for_training
 from handlens.evaluation.validation import Design, Plan, held_out_answers
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_recipe
+from handlens.model.fitting import Problem
 from handlens.model.presets import preset_recipe
 from handlens.photos.drawn import draw_set
 from tests.helpers import encoded, write
@@ -21,11 +21,9 @@ train = partial(handlens.train, pretrained=False)
 
 def out_of_fold(data, groups, labels=None):
     design = Design.of(Plan(), data.labels, groups, np.zeros(len(groups), bool), None)
-    fit = partial(fit_recipe, RECIPE, data.table.columns)
     labels = data.labels if labels is None else labels
-    return held_out_answers(fit, data.table.values, labels, groups, design).probabilities[
-        0
-    ], design.folds[0]
+    problem = Problem(RECIPE, data.table.columns, data.classes, data.table.values, labels, groups)
+    return held_out_answers(problem, design).probabilities[0], design.folds[0]
 
 
 def test_copied_photos_with_shuffled_labels_score_chance(tmp_path):

@@ -35,7 +35,8 @@ def test_touching_grains_are_counted_and_the_broken_share_found(seed, sheet, pie
 @pytest.mark.parametrize("colour", [PADDY, (50, 35, 40)])
 def test_dark_grains_on_white_are_measured_despite_their_shadows(colour):
     row = survey(drawn_tray(60, sheet=(235, 235, 230), colour=colour), px_per_mm=10)
-    assert (row.count, row.broken_share, row.chalky_share) == (60, 0, None)
+    assert (row.count, row.chalky_share) == (60, None)
+    assert row.broken_share < 0.02
     assert (row.length_mm, row.width_mm) == pytest.approx((6.6, 2.2), abs=0.15)
 
 

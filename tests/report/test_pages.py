@@ -1,11 +1,9 @@
-import os
 import shutil
 from dataclasses import replace
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from playwright.sync_api import sync_playwright
 
 import handlens
 from handlens.evaluation.metrics import score_of
@@ -18,36 +16,6 @@ from handlens.report.score_page import write_report
 from tests.helpers import write
 
 MARKUP = "<img src=x onerror=\"document.title='run'\">&amp;"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium")
-    if program is None and not os.environ.get("CI"):
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def opened(browser):
-    """Opens a page, and fails if it loads anything else or logs an error."""
-    problems = []
-
-    def open_page(path, width=1100):
-        page = browser.new_page(viewport={"width": width, "height": 800})
-        page.on(
-            "request",
-            lambda own: own.url.startswith((path.as_uri(), "data:")) or problems.append(own.url),
-        )
-        page.on("console", lambda message: problems.append(message.text))
-        page.goto(path.as_uri())
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        return page
-
-    yield open_page
-    assert problems == []
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ from handlens.cli import (
     features,
     grain,
     leaf,
+    ortho,
     predict,
     reproduce,
     train,
@@ -50,6 +51,7 @@ for command in (
     features.features,
     leaf.leaf,
     grain.grain,
+    ortho.ortho,
 ):
     app.command()(command)
 app.add_typer(reproduce.app)

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import handlens
 from handlens.cli import options
-from handlens.cli.text import print_json, print_table
+from handlens.cli.text import print_json, print_table, say
 from handlens.support.errors import HandlensError
 from handlens.support.words import counted, percent
 
@@ -67,6 +67,13 @@ def print_predictions(rows: Sequence["Prediction"]) -> None:
         for row in rows
     ]
     print_table([["photo", "label", "confidence", "status"], *lines], left=[0, 1, 3])
+    print_rules(rows)
+
+
+def print_rules(rows: Sequence[Any]) -> None:
+    for row in rows:
+        if rules := getattr(row, "rules", None):
+            say("", row.path, *(f"  {rule}" for rule in rules))
 
 
 def _write_csv(path: Path, rows: Sequence["Prediction"], classes: Sequence[str]) -> None:

@@ -33,7 +33,7 @@ def print_score(score: Score) -> None:
     print_classes(score)
     say()
     if len(score.classes) <= _WIDEST_MATRIX:
-        _print_confusion(score)
+        print_confusion(score)
     else:
         _print_mixups(score)
 
@@ -46,7 +46,7 @@ def print_classes(score: Score) -> None:
     print_table(rows)
 
 
-def _print_confusion(score: Score) -> None:
+def print_confusion(score: Score) -> None:
     say("Confusion matrix (rows: true class; columns: predicted)")
     numbers = [str(number) for number in range(1, len(score.classes) + 1)]
     rows = [

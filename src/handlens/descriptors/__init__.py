@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from handlens.descriptors.colour import colour_histogram, colour_moments
-from handlens.descriptors.embedding import dinov2_embedding, dinov2_zones
+from handlens.descriptors.embedding import dinov2_class, dinov2_embedding, dinov2_zones
 from handlens.descriptors.features import Features
 from handlens.descriptors.gabor import gabor_kernels, gabor_magnitudes, gabor_statistics
 from handlens.descriptors.glcm import GLCM_STATISTICS, glcm_matrix, glcm_statistics
@@ -13,6 +13,7 @@ from handlens.descriptors.lbp import lbp_codes, lbp_histogram
 from handlens.descriptors.pixels import packed_pixels
 from handlens.descriptors.shape import contour_shape, hu_moments, region_shape
 from handlens.descriptors.spots import spot_sizes
+from handlens.descriptors.view_cues import view_cues
 from handlens.descriptors.wavelet import haar_statistics
 
 
@@ -44,8 +45,10 @@ DESCRIPTORS = {
         Descriptor(region_shape, "RegionShape"),
         Descriptor(spot_sizes, "SpotSizes"),
         Descriptor(dinov2_embedding, "DINOv2Embedding"),
+        Descriptor(dinov2_class, "DINOv2Class"),
         Descriptor(dinov2_zones, "DINOv2Zones"),
         Descriptor(packed_pixels, "PackedPixels"),
+        Descriptor(view_cues, "ViewCues"),
     )
 }
 
@@ -55,6 +58,7 @@ __all__ = [
     "colour_histogram",
     "colour_moments",
     "contour_shape",
+    "dinov2_class",
     "dinov2_embedding",
     "dinov2_zones",
     "gabor_kernels",
@@ -70,4 +74,5 @@ __all__ = [
     "packed_pixels",
     "region_shape",
     "spot_sizes",
+    "view_cues",
 ]

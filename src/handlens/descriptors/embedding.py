@@ -66,6 +66,14 @@ def dinov2_embedding(
     return Features(values, (["dinov2"], _PARTS, _UNITS))
 
 
+def dinov2_class(
+    image: ArrayLike, mask: ArrayLike | None = None, *, precision: str = "int8"
+) -> Features:
+    """The class token alone: the first 384 values of `dinov2_embedding`, with its parameters."""
+    tokens = dinov2_tokens(_blanked(*prepared(image, mask, "rgb")), precision)
+    return Features(tokens[-1, 0].copy(), (["dinov2_class"], _UNITS))
+
+
 def dinov2_zones(
     image: ArrayLike,
     mask: ArrayLike | None = None,

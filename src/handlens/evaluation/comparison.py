@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 
@@ -13,7 +12,6 @@ from handlens.evaluation.training import design_for, read_for_training
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_recipe
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.model.score import Score
@@ -87,9 +85,8 @@ def compare_recipes(
     design, groups = design_for(data, plan), data.grouping.groups
     answers = {}
     for name, recipe in tracked(recipes.items(), "Comparing", len(recipes), show=reading.progress):
-        chosen, columns = data.table.columns.of_steps([steps.index(step) for step in recipe.steps])
-        fit, values = partial(fit_recipe, recipe, columns), data.table.values[:, chosen]
-        answers[name] = held_out_answers(fit, values, data.labels, groups, design)
+        problem = data.problem(recipe, reading, [steps.index(step) for step in recipe.steps])
+        answers[name] = held_out_answers(problem, design)
     labels, groups = data.labels[design.scored], groups[design.scored]
     right = np.array([(own.predicted == labels).mean(axis=0) for own in answers.values()])
     entries = [

@@ -10,6 +10,9 @@ from handlens.evaluation.trays import kernels_in
 from handlens.extraction.extract import FeatureTable, extract
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
+from handlens.model.copies import copies_for
+from handlens.model.fitting import Problem
+from handlens.model.recipe import Recipe
 from handlens.photos.dataset import Dataset, Sample
 from handlens.photos.source import Skipped, in_unit, report_unreadable
 from handlens.splits.components import Components
@@ -42,6 +45,21 @@ class Labelled:
         """Return how many of these groups each class has."""
         distinct = np.unique(np.stack([self.labels, groups])[:, rows], axis=1)[0]
         return np.bincount(distinct, minlength=len(self.classes))
+
+    def problem(
+        self, recipe: Recipe, reading: Reading, steps: Sequence[int] | None = None
+    ) -> Problem:
+        """`steps` picks the recipe's from the table's, if that has more. This measures copies."""
+        values, columns = self.table.values, self.table.columns
+        if steps is not None:
+            chosen, columns = columns.of_steps(steps)
+            values = values[:, chosen]
+        photos = [sample.photo for sample in self.samples]
+        copies = copies_for(recipe, photos, self.classes, self.labels, reading)
+        recipe = replace(recipe, in_mm=self.in_mm)
+        return Problem(
+            recipe, columns, self.classes, values, self.labels, self.grouping.groups, copies
+        )
 
     def paths(self, rows: Integers) -> list[str]:
         return [self.samples[row].photo.path for row in rows]

@@ -5,19 +5,19 @@ from functools import partial
 import numpy as np
 
 from handlens.evaluation.interval import accuracy_interval
-from handlens.evaluation.validation import Answers, Design, Fit, held_out_answers
+from handlens.evaluation.validation import Answers, Design, held_out_answers
+from handlens.model.fitting import Problem
 from handlens.model.score import CurvePoint
-from handlens.support.typed import Floats, Integers
+from handlens.support.typed import Integers
 
 _SHARES = (0.125, 0.25, 0.5)
 #: Small sets are drawn several times, until about this many answers back each point.
 _ENOUGH_ANSWERS = 400
 
 
-def learning_curve(
-    fit: Fit, values: Floats, labels: Integers, groups: Integers, design: Design, full: Answers
-) -> list[CurvePoint]:
+def learning_curve(problem: Problem, design: Design, full: Answers) -> list[CurvePoint]:
     """Score the same folds after training on ever larger shares of each class's groups."""
+    labels, groups = problem.labels, problem.groups
     random, sizes = np.random.default_rng(0), []
     draws = min(4, -(-_ENOUGH_ANSWERS // design.folds.size))
 
@@ -42,8 +42,7 @@ def learning_curve(
     for share in reversed(_SHARES):
         sizes.clear()
         answers = [
-            held_out_answers(fit, values, labels, groups, design, thin=partial(thin, share))
-            for _ in range(draws)
+            held_out_answers(problem, design, thin=partial(thin, share)) for _ in range(draws)
         ]
         if np.mean(sizes) < 0.9 * points[0].photos:
             points.insert(

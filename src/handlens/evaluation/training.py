@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -22,12 +21,12 @@ from handlens.evaluation.outcome import Outcome
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_model, fit_recipe
+from handlens.model.fitting import fit_model
 from handlens.model.model import Model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.photos.dataset import read_dataset
-from handlens.splits.groups import Grouping, with_named_groups
+from handlens.splits.groups import with_named_groups
 from handlens.support.errors import UsageError
 from handlens.support.typed import Mask, PathLike
 from handlens.support.words import counted, quoted
@@ -114,9 +113,8 @@ def why_unscored(data: Labelled) -> str | None:
 
 def fit_unscored(data: Labelled, recipe: Recipe) -> Model:
     """Fit to all the grains, tuning on single ones for want of whole photos to leave out."""
-    single = Grouping(data.grouping.copies, data.grouping.copies)
-    recipe, rows = replace(recipe, in_mm=data.in_mm), np.flatnonzero(~_for_test(data))
-    model, _ = fit_model(recipe, data.classes, data.table, data.labels, single, rows)
+    problem = replace(data.problem(recipe, Reading()), groups=data.grouping.copies)
+    model, _ = fit_model(problem, data.table, data.grouping, np.flatnonzero(~_for_test(data)))
     return replace(model, skipped=data.skipped)
 
 
@@ -145,18 +143,15 @@ def run_training(
     data: Labelled, recipe: Recipe, plan: Plan, reading: Reading, *, with_curve: bool = False
 ) -> Outcome:
     design, table, groups = design_for(data, plan), data.table, data.grouping.groups
-    recipe = replace(recipe, in_mm=data.in_mm)
-    model, left_out = fit_model(
-        recipe, data.classes, table, data.labels, data.grouping, design.fitted
-    )
-    problem = partial(fit_recipe, recipe, table.columns), table.values, data.labels, groups, design
+    problem = data.problem(recipe, reading)
+    model, left_out = fit_model(problem, table, data.grouping, design.fitted)
     if design.given:
         answers = Answers.of(model.judge, table.values[design.scored])
     else:
-        answers = held_out_answers(*problem, progress=reading.progress)
+        answers = held_out_answers(problem, design, progress=reading.progress)
     scored = design.scored
     score = score_of(data.classes, data.labels[scored], answers, groups[scored], design.method)
-    curve = learning_curve(*problem, answers) if with_curve else []
+    curve = learning_curve(problem, design, answers) if with_curve else []
     model = replace(model, score=score, curve=curve, skipped=data.skipped)
     beliefs = np.full((len(groups), len(data.classes)), np.nan)
     beliefs[design.fitted], beliefs[scored] = left_out, answers.probabilities.mean(axis=0)

@@ -2,18 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
 from handlens.learning.judge import UNSURE, Judge
-from handlens.model.fitting import Fitted
+from handlens.model.fitting import Problem
 from handlens.splits.folds import assign_folds
 from handlens.support.errors import UsageError
 from handlens.support.progress import tracked
 from handlens.support.typed import Floats, Integers, Mask
-
-Fit: TypeAlias = Callable[[Floats, Integers, Integers], Fitted]
 
 
 @dataclass(frozen=True)
@@ -83,17 +81,14 @@ class Answers:
 
 
 def held_out_answers(
-    fit: Fit,
-    values: Floats,
-    labels: Integers,
-    groups: Integers,
+    problem: Problem,
     design: Design,
     *,
     progress: bool = False,
     thin: Callable[[Integers], Integers] | None = None,
 ) -> Answers:
     """Answer for each scored row from a fit without its fold. `thin` picks among training rows."""
-    folds = design.folds
+    folds, values, labels = design.folds, problem.values, problem.labels
     answers = Answers(np.zeros((*folds.shape, labels.max() + 1)), np.full(folds.shape, UNSURE))
     rounds = [(repeat, fold) for repeat, dealt in enumerate(folds) for fold in np.unique(dealt)]
     for repeat, fold in tracked(rounds, "Scoring", len(rounds), show=progress):
@@ -101,10 +96,10 @@ def held_out_answers(
         rows = design.fitted if design.given else design.fitted[~test]
         rows = rows if thin is None else thin(rows)
         # When groups span classes, a fold can hold all of a class. It is then never predicted.
-        known, renumbered = np.unique(labels[rows], return_inverse=True)
+        known = np.unique(labels[rows])
         shares: Floats = np.ones((1, 1))
         if len(known) > 1:
-            judge = fit(values[rows], renumbered, groups[rows]).judge
+            judge = problem.fit(rows).judge
             shares, answers.statuses[repeat, test] = judge.decide(values[design.scored[test]])
         answers.probabilities[repeat][np.ix_(test, known)] = shares
     return answers

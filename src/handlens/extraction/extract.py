@@ -53,14 +53,13 @@ def measure_photos(
     dtype: str = "float32",
 ) -> Iterator[Measured | Skipped]:
     """Yield each photo's measurements, or why it has none, in order."""
-    makers = [handlens.__version__, PIL.__version__, cv2.__version__]
-    values_key = _hashed([makers, dtype, [asdict(step) for step in steps]])
-    sketch_key = _hashed([makers, str(SKETCH)])
+    values_key = cache_key([dtype, [asdict(step) for step in steps]])
+    sketch_key = cache_key(str(SKETCH))
 
     def one(photo: Photo) -> Measured | Skipped:
         try:
             with photo.opened() as (content, digest):
-                key = digest + values_key + (_hashed(photo.px_per_mm) if photo.px_per_mm else b"")
+                key = digest + values_key + (cache_key(photo.px_per_mm) if photo.px_per_mm else b"")
                 stored = cache.get(key)
                 values = None if stored is None else np.frombuffer(stored, dtype)
                 stored = cache.get(digest + sketch_key) if sketches else None
@@ -133,6 +132,9 @@ def _compute(
     return [parts[index] for index in range(len(steps))], sketch
 
 
-def _hashed(description: object) -> bytes:
-    text = json.dumps(description, sort_keys=True, default=lambda value: np.asarray(value).tolist())
+def cache_key(description: object) -> bytes:
+    makers = [handlens.__version__, PIL.__version__, cv2.__version__]
+    text = json.dumps(
+        [makers, description], sort_keys=True, default=lambda value: np.asarray(value).tolist()
+    )
     return hashlib.sha256(text.encode()).digest()[:16]

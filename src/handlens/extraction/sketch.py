@@ -30,13 +30,13 @@ def sketch_of(picture: Pixels, facts: Facts) -> Array:
     grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
     for name, source in (("grey", grey), ("colour", picture)):
         sketch[name] = cv2.resize(source, SKETCH[name].shape[:2], interpolation=cv2.INTER_AREA)
-    sketch["sharpness"] = _sharpness(grey)
+    sketch["sharpness"] = sharpness_of(grey)
     for name, value in asdict(facts).items():
         sketch[name] = value
     return sketch
 
 
-def _sharpness(grey: Array) -> float:
+def sharpness_of(grey: Array) -> float:
     """Return the share of edge strength that a slight blur removes: 0 if blurred already."""
     plane = grey.astype(np.float32)
     sharp, soft = (

@@ -129,6 +129,42 @@ class BoostedHead(ClassicalHead):
         )
 
 
+@dataclass(frozen=True, eq=False)
+class DiscriminantHead(ClassicalHead):
+    """Linear discriminant analysis: `coefficients` has shape (features, classes)."""
+
+    coefficients: Floats
+    intercepts: Floats
+
+    def own_scores(self, values: Floats) -> Floats:
+        return np.asarray(np.einsum("rf,fc->rc", values, self.coefficients) + self.intercepts)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """Onto principal `axes`, of shape (features, components); with `cosine`, to length 1."""
+
+    centre: Floats
+    axes: Floats
+    cosine: float
+
+    def apply(self, values: Floats) -> Floats:
+        points = np.einsum("rf,fc->rc", values - self.centre, self.axes)
+        lengths = np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
+        return np.asarray(points / lengths if self.cosine else points)
+
+
+@dataclass(frozen=True, eq=False)
+class ProjectedHead(ClassicalHead):
+    """Another head, on principal components."""
+
+    projection: Projection
+    inner: ClassicalHead
+
+    def own_scores(self, values: Floats) -> Floats:
+        return self.inner.own_scores(self.projection.apply(values))
+
+
 def _squared_distances(rows: Floats, points: Floats) -> Floats:
     """Row by row, so that the last digits do not depend on the batch."""
     return np.array([np.einsum("pf,pf->p", away := points - row, away) for row in rows])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import combinations, product
 from typing import Any
 
@@ -11,12 +12,16 @@ from handlens.learning.calibration import calibrate, softmax
 from handlens.learning.classical import (
     BoostedHead,
     ClassicalHead,
+    DiscriminantHead,
     KnnHead,
+    ProjectedHead,
+    Projection,
     SvmHead,
     TreeHead,
     VoteHead,
 )
 from handlens.learning.linear import Scaler
+from handlens.learning.rules import fit_rules
 from handlens.splits.folds import assign_folds
 from handlens.support.typed import Floats, Integers
 
@@ -57,8 +62,10 @@ def fit_svm(
     )
 
 
-def fit_knn(values: Floats, labels: Integers, *, neighbours: int) -> KnnHead:
+def fit_knn(values: Floats, labels: Integers, *, neighbours: int, scaled: bool = True) -> KnnHead:
     scaler, members = _range_scaler(values), labels[:, None] == np.arange(labels.max() + 1)
+    if not scaled:
+        scaler = replace(scaler, inverse_spread=np.ones(values.shape[1]))
     return KnnHead(scaler, scaler.apply(values, np.inf), members, float(neighbours))
 
 
@@ -104,12 +111,44 @@ def fit_boosted(values: Floats, labels: Integers, *, rounds: int, **settings: An
     return BoostedHead(np.frombuffer(booster.save_raw("json"), np.uint8))
 
 
+def fit_discriminant(values: Floats, labels: Integers) -> DiscriminantHead:
+    """Classes share one covariance, and their priors are their shares."""
+    sizes = np.bincount(labels)
+    means = np.array([values[labels == k].mean(axis=0) for k in range(len(sizes))])
+    within = values - means[labels]
+    coefficients = np.linalg.pinv(within.T @ within / len(values), hermitian=True) @ means.T
+    return DiscriminantHead(coefficients, np.log(sizes) - (means.T * coefficients).sum(axis=0) / 2)
+
+
+def fit_projected(
+    fit: Callable[..., ClassicalHead],
+    values: Floats,
+    labels: Integers,
+    *,
+    variance: float,
+    cosine: bool = False,
+    **settings: Any,
+) -> ProjectedHead:
+    """Keep the components that hold this share of the variance; at most half as many as rows."""
+    centre = values.mean(axis=0, dtype=float)
+    spreads, axes = np.linalg.svd(values - centre, full_matrices=False)[1:]
+    count = 1 + np.searchsorted(np.cumsum(spreads**2), variance * (spreads @ spreads))
+    projection = Projection(
+        centre, axes[: min(count, max(1, len(values) // 2))].T.copy(), float(cosine)
+    )
+    return ProjectedHead(projection, fit(projection.apply(values), labels, **settings))
+
+
 _FITS: dict[str, Callable[..., ClassicalHead]] = {
     "svm": fit_svm,
     "knn": fit_knn,
     "tree": fit_tree,
     "vote": fit_vote,
     "xgboost": fit_boosted,
+    "rules": fit_rules,
+    "pca-lda": partial(fit_projected, fit_discriminant),
+    "pca-svm": partial(fit_projected, fit_svm),
+    "pca-knn": partial(fit_projected, partial(fit_knn, scaled=False)),
 }
 
 

@@ -10,7 +10,8 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from handlens.extraction.extract import FeatureTable, extract
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_model
+from handlens.model.copies import copies_for
+from handlens.model.fitting import Problem, fit_model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.photos.dataset import Sample
@@ -73,7 +74,11 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ]
         grouping = group_photos(samples, table.digests, table.sketches)
         names, rows = [str(name) for name in classes], np.arange(len(labels))
-        self.model_, _ = fit_model(recipe, names, table, labels, grouping, rows)
+        copies = copies_for(recipe, photos, names, labels, Reading(self.jobs, self.cache, False))
+        problem = Problem(
+            recipe, table.columns, names, table.values, labels, grouping.groups, copies
+        )
+        self.model_, _ = fit_model(problem, table, grouping, rows)
         self.classes_ = classes
         return self
 

@@ -64,6 +64,7 @@ def explain(
     if not isinstance(head, LinearHead):
         raise HandlensError(
             f"the method '{model.recipe.name}' does not split into parts: explain a preset's model"
+            + "; `predict` shows its rules" * (model.recipe.head == "rules")
         )
     source, *others = as_photos(photo)
     (source,) = in_unit([at_scale(source, px_per_mm)], model.recipe.in_mm)

@@ -13,6 +13,8 @@ from handlens.learning.cnn_fit import fit_cnn
 from handlens.learning.judge import Head, Judge, least_confidence
 from handlens.learning.linear_fit import fit_linear
 from handlens.learning.novelty import Novelty
+from handlens.learning.rules import view_numbers
+from handlens.model.copies import Copies
 from handlens.model.model import Model
 from handlens.model.recipe import Recipe
 from handlens.splits.groups import Grouping
@@ -39,27 +41,55 @@ class Fitted:
     left_out: Floats
 
 
-def fit_recipe(
-    recipe: Recipe, columns: Columns, values: Floats, labels: Integers, groups: Integers
-) -> Fitted:
-    """Make every choice, thresholds included, from these rows alone."""
-    head: Head
-    if recipe.head == "linear":
-        head, left_out = fit_linear(
-            values,
-            labels,
-            groups,
-            families=recipe.family_of(columns),
-            weights=[recipe.weights[family] for family in recipe.families],
-            rooted=recipe.measured(columns),
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A recipe with all that it could learn from: a row for each photo, and their `copies`."""
+
+    recipe: Recipe
+    columns: Columns
+    classes: Sequence[str]
+    values: Floats
+    labels: Integers
+    groups: Integers
+    copies: Copies | None = None
+
+    def fit(self, rows: Integers) -> Fitted:
+        """Make every choice, thresholds included, from these rows alone, for their classes."""
+        known = np.unique(self.labels[rows])
+        values = self.values if len(rows) == len(self.values) else self.values[rows]
+        labels, groups = self.labels[rows], self.groups[rows]
+        if (copies := self.copies) is not None:
+            own = np.isin(copies.sources, rows) & np.isin(copies.labels, known)
+            values = np.concatenate([values, copies.values[own]])
+            labels = np.concatenate([labels, copies.labels[own]])
+            groups = np.concatenate([groups, self.groups[copies.sources[own]]])
+        labels = np.searchsorted(known, labels)
+        head, left_out = self._head(values, labels, groups, [self.classes[k] for k in known])
+        novelty = fit_novelty(self.recipe, self.columns, values, groups)
+        return Fitted(
+            Judge(head, novelty, least_confidence(left_out, labels)), left_out[: len(rows)]
         )
-    elif recipe.head == "cnn":
-        filters, epochs = (recipe.choices[name][0] for name in ("filters", "epochs"))
-        head, left_out = fit_cnn(values, labels, groups, filters=filters, epochs=epochs)
-    else:
-        head, left_out = fit_classical(recipe.head, recipe.choices, values, labels, groups)
-    novelty = fit_novelty(recipe, columns, values, groups)
-    return Fitted(Judge(head, novelty, least_confidence(left_out, labels)), left_out)
+
+    def _head(
+        self, values: Floats, labels: Integers, groups: Integers, classes: Sequence[str]
+    ) -> tuple[Head, Floats]:
+        recipe, choices = self.recipe, self.recipe.choices
+        if recipe.head == "linear":
+            return fit_linear(
+                values,
+                labels,
+                groups,
+                families=recipe.family_of(self.columns),
+                weights=[recipe.weights[family] for family in recipe.families],
+                rooted=recipe.measured(self.columns),
+            )
+        if recipe.head == "cnn":
+            return fit_cnn(
+                values, labels, groups, filters=choices["filters"][0], epochs=choices["epochs"][0]
+            )
+        if recipe.head == "rules":
+            choices = {"views": [view_numbers(classes)]}
+        return fit_classical(recipe.head, choices, values, labels, groups)
 
 
 def fit_novelty(recipe: Recipe, columns: Columns, values: Floats, groups: Integers) -> Novelty:
@@ -78,20 +108,19 @@ def fit_novelty(recipe: Recipe, columns: Columns, values: Floats, groups: Intege
 
 
 def fit_model(
-    recipe: Recipe,
-    classes: Sequence[str],
-    table: FeatureTable,
-    labels: Integers,
-    grouping: Grouping,
-    rows: Integers,
+    problem: Problem, table: FeatureTable, grouping: Grouping, rows: Integers
 ) -> tuple[Model, Floats]:
     """Return a model, as yet without a score, of these `rows`; and their left-out probabilities."""
-    values = table.values if len(rows) == len(labels) else table.values[rows]
-    fitted = fit_recipe(recipe, table.columns, values, labels[rows], grouping.groups[rows])
+    recipe, classes, labels, fitted = (
+        problem.recipe,
+        problem.classes,
+        problem.labels,
+        problem.fit(rows),
+    )
     seen = Seen.of(
         [table.digests[row] for row in rows], table.sketches[rows], grouping.copies[rows]
     )
-    measured = values[:, recipe.measured(table.columns)]
+    measured = problem.values[:, recipe.measured(problem.columns)][rows]
     ranges = [
         np.quantile(measured[labels[rows] == k], _USUAL_RANGE, axis=0) for k in range(len(classes))
     ]

@@ -9,7 +9,10 @@ import numpy as np
 from handlens.learning.classical import (
     BoostedHead,
     ClassicalHead,
+    DiscriminantHead,
     KnnHead,
+    ProjectedHead,
+    Projection,
     SvmHead,
     TreeHead,
     VoteHead,
@@ -18,6 +21,7 @@ from handlens.learning.cnn import CnnHead, Layer
 from handlens.learning.judge import Head, Judge
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.novelty import Novelty
+from handlens.learning.rules import PUBLISHED_THRESHOLDS, RulesHead
 from handlens.support.typed import Array
 
 
@@ -89,6 +93,21 @@ def _head(stored: Stored, kind: str, width: int, classes: int) -> Head:
 def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int) -> ClassicalHead:
     if kind == "xgboost":
         return BoostedHead(stored.array(f"{folder}/trees", "u1", None))
+    if kind == "rules":
+        views = stored.array(f"{folder}/views", "i8", classes)
+        thresholds = stored.array(f"{folder}/thresholds", "f8", len(PUBLISHED_THRESHOLDS))
+        return RulesHead(thresholds, views, stored.array(f"{folder}/trust", "f8", classes))
+    if kind == "lda":
+        coefficients = stored.array(f"{folder}/coefficients", "f8", width, classes)
+        return DiscriminantHead(coefficients, stored.array(f"{folder}/intercepts", "f8", classes))
+    if kind.startswith("pca-"):
+        axes = stored.array(f"{folder}/projection/axes", "f8", width, None)
+        centre = stored.array(f"{folder}/projection/centre", "f8", width)
+        projection = Projection(centre, axes, stored.number(f"{folder}/projection/cosine"))
+        inner = _classical(
+            stored, f"{folder}/inner", kind.removeprefix("pca-"), axes.shape[1], classes
+        )
+        return ProjectedHead(projection, inner)
     if kind == "cnn":
         first, second, third, dense = (
             Layer(

@@ -9,6 +9,7 @@ import numpy as np
 from handlens.extraction.extract import measure_photos
 from handlens.extraction.workers import Reading
 from handlens.learning.judge import STATUSES, Judge
+from handlens.learning.rules import RulesHead
 from handlens.model.recipe import Recipe
 from handlens.model.score import CurvePoint, Score
 from handlens.photos.find import Photos, gather
@@ -30,6 +31,13 @@ class Prediction:
     status: str
     reason: str | None = None
     probabilities: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class RuledPrediction(Prediction):
+    """`rules` has each rule that was tried, with its values, in order."""
+
+    rules: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,9 +99,17 @@ class Model:
             "it is unlike the training photos",
         )
         named = dict(zip(self.classes, shares.tolist(), strict=True))
-        return Prediction(
-            path, self.classes[best], float(shares[best]), STATUSES[status], reasons[status], named
+        answer = (
+            path,
+            self.classes[best],
+            float(shares[best]),
+            STATUSES[status],
+            reasons[status],
+            named,
         )
+        if isinstance(head := self.judge.head, RulesHead):
+            return RuledPrediction(*answer, head.path(values))
+        return Prediction(*answer)
 
     def save(self, path: PathLike) -> None:
         """Write the model as one file. Only another model is ever overwritten."""

@@ -180,6 +180,42 @@ _GRAIN_HEADS: dict[str, tuple[str, dict[str, list[Any]]]] = {
     ),
 }
 
+#: Small enough for a 24-megapixel JPEG to be decoded at an eighth of its size.
+RECORD_VIEW = View("within", 368)
+_THIRDS = {"rows": [5, 6, 5], "columns": [5, 6, 5], "blocks": [8]}
+_ORTHO = Recipe(
+    "ortho",
+    tuple(
+        Step(
+            descriptor,
+            {"precision": "int8", **options},
+            region,
+            RECORD_VIEW,
+            PRETRAINED_FAMILY,
+            prefix,
+            subject="record",
+        )
+        for region, prefix in (("frame", ""), ("centre", "centre_"))
+        for descriptor, options in (("dinov2_class", {}), ("dinov2_zones", _THIRDS))
+    ),
+    {PRETRAINED_FAMILY: 1},
+    reach=(0.99, 1.5),  # other things lie four times as far as other mouths
+    copies=400,
+)
+_ORTHO_MEASURED = replace(_GENERAL.without(PRETRAINED_FAMILY), name="ortho", copies=128)
+_RIRI_LBP = (
+    Step("lbp_histogram", {"method": "uniform-oriented", "grid": [4, 4]}, view=_VIEW, family="lbp"),
+)
+_RIRI_SVM: dict[str, list[Any]] = {"cost": _COSTS, "gamma": [1, 0.25], "scaling": ["standard"]}
+_RIRI_HEADS: dict[str, tuple[str, dict[str, list[Any]]]] = {
+    "lda": ("pca-lda", {}),
+    "svm-quadratic": ("pca-svm", {**_RIRI_SVM, "degree": [2]}),
+    "svm-cubic": ("pca-svm", {**_RIRI_SVM, "degree": [3]}),
+    "svm-rbf": ("pca-svm", _RIRI_SVM),
+    "knn-cosine": ("pca-knn", {"neighbours": [10, 5, 1], "cosine": [True]}),
+    "knn": ("pca-knn", {"neighbours": [1]}),
+}
+
 CNN_SIZES = {"32-32-32": [32, 32, 32], "32-32-64": [32, 32, 64], "32-64-64": [32, 64, 64]}
 _EPOCHS = 30
 #: The network sees only the pixels; the colours serve to tell what is unfamiliar.
@@ -191,7 +227,7 @@ _CNN_STEPS = (
     ),
 )
 
-PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF, _GRAIN)}
+PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF, _GRAIN, _ORTHO)}
 
 
 #: What `--method` names: each preset, the general one's two halves, and the papers' methods.
@@ -219,6 +255,15 @@ METHODS = {
         )
         for name, filters in CNN_SIZES.items()
     },
+    "riri-rules": Recipe(
+        "riri-rules", (Step("view_cues", view=RECORD_VIEW, family="cues"),), {"cues": 1}, "rules"
+    ),
+    **{
+        f"riri-{name}": Recipe(
+            f"riri-{name}", _RIRI_LBP, {"lbp": 1}, head, {"variance": [0.95], **choices}
+        )
+        for name, (head, choices) in _RIRI_HEADS.items()
+    },
 }
 
 
@@ -237,6 +282,8 @@ def preset_recipe(
     if method is not None and method not in METHODS:
         raise UsageError(f"no method '{method}': choose from {', '.join(METHODS)}")
     recipe = METHODS[method or name]
+    if recipe is _ORTHO and not pretrained:
+        return _ORTHO_MEASURED
     recipe = recipe if pretrained else recipe.without(PRETRAINED_FAMILY)
     if not recipe.steps:
         raise UsageError(f"the method '{method}' is nothing without the pretrained network")

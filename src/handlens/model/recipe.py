@@ -18,7 +18,19 @@ from handlens.support.typed import Integers, Mask
 PRETRAINED_FAMILY = "embedding"
 _UNMEASURED = (PRETRAINED_FAMILY, "pixels")
 _SIZES = ("region_shape", "contour_shape")
-_HEADS = ("linear", "svm", "knn", "tree", "vote", "xgboost", "cnn")
+_HEADS = (
+    "linear",
+    "svm",
+    "knn",
+    "tree",
+    "vote",
+    "xgboost",
+    "cnn",
+    "rules",
+    "pca-lda",
+    "pca-svm",
+    "pca-knn",
+)
 _MOST_STEPS = 256
 _LONGEST_SIDE = 4096
 
@@ -29,6 +41,7 @@ class Recipe:
 
     Any other `head` tries each combination of `choices`, which lists the values of each setting.
     `reach` is the rule for what is familiar. With `in_mm`, it was fitted to lengths in mm.
+    It also trains on about `copies` varied copies of each class's photos.
     """
 
     name: str
@@ -38,6 +51,7 @@ class Recipe:
     choices: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     reach: Sequence[float] = USUAL_REACH
     in_mm: bool = False
+    copies: int = 0
 
     @property
     def families(self) -> list[str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from handlens.photos.source import PhotoFile
-from handlens.support.errors import UnreadablePhotoError
+from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.files import atomic_write, numbered_names, safe_name
 
 
@@ -20,10 +20,25 @@ def copy_into(photo: PhotoFile, folder: Path) -> Path:
     name = Path(photo.path)
     with photo.opened() as (stream, digest):
         target, is_new = _place(folder / (safe_name(name.stem) + name.suffix), stream, digest)
-    if is_new and photo.archive is None:
-        status = name.stat()
-        os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))
+    if is_new:
+        _keep_time(photo, target)
     return target
+
+
+def copy_to(photo: PhotoFile, target: Path, digest: str) -> None:
+    """Copy a photo to a free name, unless it no longer has this SHA-256."""
+    with photo.stream() as stream, atomic_write(target, replace=False) as copy:
+        content = stream.read()
+        if hashlib.sha256(content).hexdigest() != digest:
+            raise HandlensError(f"{photo.path} changed while it was being sorted: run this again")
+        copy.write(content)
+    _keep_time(photo, target)
+
+
+def _keep_time(photo: PhotoFile, copy: Path) -> None:
+    if photo.archive is None:
+        status = os.stat(photo.path)
+        os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 
 def add_picture(path: Path, content: bytes) -> Path:

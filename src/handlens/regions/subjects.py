@@ -81,15 +81,25 @@ def single_kernel(picture: Pixels) -> Subject:
     )
 
 
+def record_photo(picture: Pixels) -> Subject:
+    """The frame, and a square `centre` in which a portrait's mouth is twice as large."""
+    rows, columns = picture.shape[:2]
+    side = max(1, min(round(0.55 * max(rows, columns)), round(0.75 * min(rows, columns))))
+    top, left = min(rows - side, round(0.55 * rows - side / 2)), (columns - side) // 2
+    return Subject(picture, pictures={"centre": picture[top : top + side, left : left + side]})
+
+
 #: The subjects that recipes may name. A released name keeps giving the same picture and masks.
 SUBJECTS: dict[str, Callable[[Pixels], Subject]] = {
     "frame": Subject,
     "leaf": largest_leaf,
     "kernel": single_kernel,
+    "record": record_photo,
 }
 #: The regions that each subject brings with it.
 SUBJECT_REGIONS = {
     "frame": (),
     "leaf": ("leaf", "lesion"),
     "kernel": ("kernel", "base", "tip", "halves", "outline"),
+    "record": ("centre",),
 }

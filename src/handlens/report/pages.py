@@ -1,5 +1,7 @@
 """Filling a template. Whatever users have named stays text."""
 
+import base64
+import hashlib
 import re
 from functools import cache
 from pathlib import Path
@@ -36,7 +38,14 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters.update(percent=percent, counted=counted, figure=_figure)
     environment.globals["version"] = handlens.__version__
+    environment.globals["script_hash"] = _script_hash
     return environment
+
+
+def _script_hash(template: str) -> Markup:
+    """Return the name by which a page's security policy allows this one script."""
+    digest = hashlib.sha256(rendered(template).encode()).digest()
+    return Markup(f"sha256-{base64.b64encode(digest).decode()}")
 
 
 def _figure(value: float, name: str) -> str:

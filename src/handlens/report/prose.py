@@ -23,8 +23,10 @@ _DESCRIPTORS = {
     "hog_blocks": "histograms of oriented gradients",
     "spot_sizes": "the distribution of lesion sizes",
     "dinov2_embedding": "a frozen DINOv2-small embedding",
+    "dinov2_class": "the class token of a frozen DINOv2-small",
     "dinov2_zones": "its patch tokens pooled by zone",
     "packed_pixels": "the pixels themselves",
+    "view_cues": "skin counts, grey means and the outline of the teeth",
 }
 _HEADS = {
     "linear": "Standardised features entered a class-balanced ridge classifier, whose penalty, "
@@ -36,6 +38,10 @@ _HEADS = {
     "vote": "An SVM, a nearest-neighbour classifier and a decision tree voted on the features.",
     "cnn": "The pixels entered a network of three convolutions, trained on four fifths of the "
     "training images and calibrated on the rest.",
+    "rules": "The rule tree of Riri et al. (2020) decided, with its thresholds refitted.",
+    "pca-lda": "Principal components entered a linear discriminant.",
+    "pca-svm": "Principal components entered a support vector machine, tuned on four inner folds.",
+    "pca-knn": "Principal components entered a nearest-neighbour vote.",
     "xgboost": "The features entered gradient-boosted trees (XGBoost), calibrated on four inner "
     "folds.",
 }
@@ -98,6 +104,12 @@ def _preparation(step: Step) -> str:
         return "Each leaf, with its lesions, was segmented, levelled, scaled to a common width"
     if step.subject == "kernel":
         return "Each kernel was segmented, aligned on its long axis, set on a blank background"
+    if step.subject == "record":
+        return (
+            "Each image, and varied copies of those for training, was seen whole and at its centre"
+        )
+    if step.view.fit == "within":
+        return f"Each image was shrunk to at most {step.view.side} pixels"
     if step.region == "azim-lesion":
         return "Lesions were segmented by the fixed HSV thresholds of Azim et al. (2021)"
     if step.view.fit == "full":

@@ -40,20 +40,31 @@ def atomic_write(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
             if replace:
                 partial.replace(target)
             else:
-                _rename_to_free_name(partial, target)
+                rename_to_free_name(partial, target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise HandlensError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def _rename_to_free_name(source: Path, target: Path) -> None:
+def rename_to_free_name(source: Path, target: Path) -> None:
+    """Fail if `target` exists. The file may then still have its old name too."""
     try:
         os.link(source, target)
     except OSError:  # the name is taken, or the drive has no hard links, as on a camera card
         if target.exists():
             raise
         source.rename(target)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process holds this lock. The system releases a killed one's."""
+    from filelock import FileLock
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path):
+        yield
 
 
 def numbered_names(path: Path) -> Iterator[Path]:

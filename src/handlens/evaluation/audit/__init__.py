@@ -11,7 +11,7 @@ from handlens.evaluation.audit.shortcuts import shortcuts
 from handlens.evaluation.labelled import Labelled, measure_dataset
 from handlens.extraction.workers import Reading
 from handlens.learning.novelty import Novelty
-from handlens.model.fitting import fit_novelty, fit_recipe
+from handlens.model.fitting import fit_novelty
 from handlens.model.presets import preset_recipe
 from handlens.photos.dataset import read_dataset
 from handlens.splits.groups import with_named_groups
@@ -43,12 +43,13 @@ def audit(
     """Check labelled photos, even if they cannot be trained on yet. See `train` for the options."""
     recipe = preset_recipe("general", pretrained=pretrained)
     dataset = with_named_groups(read_dataset(data), groups)
-    labelled = measure_dataset(dataset, recipe.steps, Reading(jobs, cache, progress))
+    reading = Reading(jobs, cache, progress)
+    labelled = measure_dataset(dataset, recipe.steps, reading)
     table, numbers = labelled.table, labelled.grouping.groups
     beliefs = np.full((len(numbers), len(labelled.classes)), np.nan)
-    present, labels = np.unique(labelled.labels, return_inverse=True)
+    present = np.unique(labelled.labels)
     if len(present) > 1:
-        fitted = fit_recipe(recipe, table.columns, table.values, labels, numbers)
+        fitted = labelled.problem(recipe, reading).fit(np.arange(len(numbers)))
         beliefs[:] = 0
         beliefs[:, present], novelty = fitted.left_out, fitted.judge.novelty
     else:

@@ -1,0 +1,194 @@
+"""The folder of records. Where a file lies says whose it is and what it shows.
+
+A ledger remembers each copy by its content, so that one which was moved or renamed is known again.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from handlens.ortho.views import view_named
+from handlens.photos.copying import copy_to
+from handlens.photos.find import list_photos
+from handlens.photos.source import PhotoFile
+from handlens.support.errors import HandlensError
+from handlens.support.files import atomic_write, numbered_names, rename_to_free_name
+
+PRIVATE, REVIEW, DISCARDED, UNNAMED = ".handlens", "review", "discarded", "unnamed-"
+_LEDGER_VERSION = 1
+
+
+@dataclass
+class Entry:
+    """A filed photo. `file` is below the folder. `source` is empty for one that a user put there.
+
+    `suggested`, `status` and `confidence` are the machine's. `content` is the file's SHA-256 when
+    it had this `stamp`, which differs from the `digest` it came with if it has been edited since.
+    """
+
+    digest: str
+    file: str
+    content: str = ""
+    stamp: list[int] = field(default_factory=list)
+    source: str = ""
+    taken: float | None = None
+    suggested: str | None = None
+    status: str = "ok"
+    confidence: float | None = None
+    turned: bool = False
+    sharpness: float | None = None
+    chosen: bool = False
+    columns: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def id(self) -> str:
+        return f"p{self.digest[:12]}"  # a letter first, lest a spreadsheet make a number of it
+
+    @property
+    def visit(self) -> tuple[str, str] | None:
+        """The patient's folder and the visit's."""
+        parts = self.file.split("/")
+        return (parts[0], parts[1]) if len(parts) > 2 else None
+
+    @property
+    def view(self) -> str | None:
+        return view_named(PurePosixPath(self.file).stem) if self.file.count("/") == 2 else None
+
+    @property
+    def corrected(self) -> bool:
+        return self.view != (self.suggested if self.status == "ok" else None)
+
+
+class Archive:
+    """With `dry`, changes are made to the entries alone."""
+
+    def __init__(self, folder: Path, *, dry: bool) -> None:
+        self.folder, self.dry = folder, dry
+        self.entries: dict[str, Entry] = {}
+        #: For each sheet and page of ours, a hash of what it was made from.
+        self.made: dict[str, str] = {}
+        self._ledger = folder / PRIVATE / "ledger.json"
+        self._gone: set[str] = set()
+        if folder.is_dir():
+            self._find(self._remembered())
+
+    def visits(self) -> dict[tuple[str, str], list[Entry]]:
+        found: dict[tuple[str, str], list[Entry]] = {}
+        for entry in self.entries.values():
+            if entry.visit:
+                found.setdefault(entry.visit, []).append(entry)
+        return dict(sorted(found.items()))
+
+    def spelling(self, patient: str) -> str:
+        """Return a patient's folder as it is spelled already: some drives ignore case."""
+        known = (entry.visit[0] for entry in self.entries.values() if entry.visit)
+        return next((own for own in known if own.casefold() == patient.casefold()), patient)
+
+    def reserve(self, wanted: PurePosixPath) -> str:
+        """Return this name, or else it with the first number that no photo there has."""
+        for path in numbered_names(Path(wanted)):
+            name = path.as_posix()
+            on_disk = os.path.lexists(self.folder / name) and name not in self._gone
+            if _stem(name) not in self._stems and not on_disk:
+                break
+        self._stems.add(_stem(name))
+        return name
+
+    def copy(self, photo: PhotoFile, entry: Entry) -> None:
+        copy_to(photo, self.folder / entry.file, entry.digest)
+        entry.stamp = _stamp(self.folder / entry.file)
+
+    def move(self, entry: Entry, wanted: PurePosixPath) -> None:
+        """Rename one of our own copies. A photo that a user put there stays."""
+        if not entry.source:
+            raise HandlensError(
+                f"{self.folder / entry.file} is not a copy made by handlens: move or rename it "
+                "yourself"
+            )
+        name = self.reserve(wanted)
+        if not self.dry:
+            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+            rename_to_free_name(self.folder / entry.file, self.folder / name)
+            (self.folder / entry.file).unlink(missing_ok=True)
+        self._stems.discard(_stem(entry.file))
+        self._gone.add(entry.file)
+        entry.file = name
+
+    def save(self) -> None:
+        if not self.dry:
+            ledger = {
+                "version": _LEDGER_VERSION,
+                "photos": [*map(asdict, self.entries.values())],
+                "made": self.made,
+            }
+            with atomic_write(self._ledger) as stream:
+                stream.write(json.dumps(ledger).encode())
+
+    @cached_property
+    def _stems(self) -> set[str]:
+        return {_stem(entry.file) for entry in self.entries.values()}
+
+    def _remembered(self) -> list[Entry]:
+        if not self._ledger.exists():
+            return []
+        try:
+            ledger = json.loads(self._ledger.read_bytes())
+            if ledger["version"] <= _LEDGER_VERSION:
+                self.made = dict(ledger["made"])
+                return [Entry(**own) for own in ledger["photos"]]
+        except (ValueError, KeyError, TypeError):
+            raise HandlensError(
+                f"{self._ledger} is damaged: delete it, and it is rebuilt from the folders"
+            ) from None
+        raise HandlensError(f"{self.folder} was sorted by a newer handlens: upgrade it")
+
+    def _find(self, remembered: list[Entry]) -> None:
+        """Know each file by its content, or else by its place. What is gone is forgotten."""
+        by_content = {own.content: own for own in remembered}
+        by_place = {own.file: own for own in remembered}
+        strangers = []
+        for found in sorted(self._files(by_place), key=lambda own: own.view is None):
+            if entry := by_content.get(found.content):
+                self._adopt(entry, found)
+            else:
+                strangers.append(found)
+        for found in strangers:
+            edited = by_place.get(found.file)
+            if edited and edited.digest not in self.entries:
+                edited.sharpness = None
+                self._adopt(edited, found)
+            elif found.view or PurePosixPath(found.file).parent.name == REVIEW:
+                self._adopt(found, found)
+
+    def _adopt(self, entry: Entry, found: Entry) -> None:
+        if entry.digest not in self.entries:
+            entry.file, entry.content, entry.stamp = found.file, found.content, found.stamp
+            self.entries[entry.digest] = entry
+
+    def _files(self, by_place: dict[str, Entry]) -> Iterator[Entry]:
+        for _, photo in list_photos(self.folder).photos:
+            path = Path(photo.path)
+            name = path.relative_to(self.folder).as_posix()
+            if name in self.made or not path.is_file():
+                continue
+            stamp, known = _stamp(path), by_place.get(name)
+            content = known.content if known and known.stamp == stamp else digest_of(path)
+            yield Entry(content, name, content, stamp)
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _stamp(path: Path) -> list[int]:
+    status = path.stat()
+    return [status.st_size, status.st_mtime_ns]
+
+
+def _stem(name: str) -> str:
+    return os.path.splitext(name)[0].casefold()

@@ -1,0 +1,153 @@
+"""Keeping each visit's sheets and each patient's progress page up to date."""
+
+import contextlib
+import hashlib
+import json
+import logging
+import os
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from itertools import groupby
+from pathlib import Path
+
+from handlens.extraction.workers import Reading, in_order
+from handlens.ortho.archive import PRIVATE, Archive, Entry, digest_of
+from handlens.ortho.settings import Settings
+from handlens.ortho.sheet import can_write, sheets
+from handlens.ortho.views import LABEL_OF, in_words
+from handlens.ortho.visits import SHOWN_VIEW, Visit, true_side
+from handlens.photos.preview import data_uri, jpeg_of
+from handlens.photos.source import PhotoFile, picture_of
+from handlens.photos.view import View
+from handlens.regions.backdrop import within
+from handlens.report.pages import rendered
+from handlens.support.errors import UnreadablePhotoError
+from handlens.support.files import atomic_write, numbered_names
+from handlens.support.typed import Pixels
+
+SHEETS, PROGRESS = ("sheet.jpg", "sheet.pdf"), "progress.html"
+
+
+def update_pages(
+    archive: Archive, visits: Sequence[Visit], settings: Settings, reading: Reading
+) -> None:
+    """Only what has changed is made again, and only files that are still ours are replaced."""
+    wanted: set[str] = set()
+    for folder, own in groupby((own for own in visits if own.shown), lambda own: own.folder):
+        wanted |= _update_patient(archive, folder, list(own), settings, reading)
+    for name in set(archive.made) - wanted:
+        path = archive.folder / name
+        if _is_ours(archive, path):
+            path.unlink()
+        del archive.made[name]
+    kept = {f"{entry.content}.jpg" for visit in visits for entry in visit.shown.values()}
+    for path in (archive.folder / PRIVATE).glob("*.jpg"):
+        if path.name not in kept:
+            path.unlink()
+
+
+def remove_if_empty(folder: Path) -> None:
+    for inner, _, _ in os.walk(folder, topdown=False):
+        with contextlib.suppress(OSError):
+            os.rmdir(inner)
+
+
+def _update_patient(
+    archive: Archive, folder: str, visits: list[Visit], settings: Settings, reading: Reading
+) -> set[str]:
+    @cache
+    def pictures(visit: Visit) -> dict[str, Pixels]:
+        found = in_order(
+            lambda own: _preview(archive, own),
+            [*visit.shown.values()],
+            Reading(reading.jobs, progress=False),
+        )
+        pairs = zip(visit.shown.items(), found, strict=True)
+        return {
+            view: true_side(picture, entry, settings)
+            for (view, entry), picture in pairs
+            if picture is not None
+        }
+
+    @cache
+    def drawn(visit: Visit) -> tuple[bytes, bytes]:
+        if not can_write(folder, settings.font):
+            logging.getLogger("handlens").warning(
+                "The sheet's font lacks letters of %s: name a font in the settings.", folder
+            )
+        return sheets(pictures(visit), visit.patient or "Unnamed", visit.name, settings.font)
+
+    names, facts = set(), []
+    for visit in visits:
+        shown = [
+            (view, own.content, own.turned, settings.flips(view))
+            for view, own in sorted(visit.shown.items())
+        ]
+        facts.append([folder, visit.name, shown, settings.font])
+        for at, name in enumerate(SHEETS):
+            make = partial(lambda own, kind: drawn(own)[kind], visit, at)
+            names.add(_update(archive, f"{folder}/{visit.name}/{name}", facts[-1], make))
+    if visits[0].patient:
+        names.add(
+            _update(
+                archive,
+                f"{folder}/{PROGRESS}",
+                facts,
+                lambda: _progress(folder, {own.name: pictures(own) for own in visits}),
+            )
+        )
+    return names
+
+
+def _update(archive: Archive, wanted: str, facts: object, make: Callable[[], bytes]) -> str:
+    """Write under this name, or a numbered one if the user has changed or taken it."""
+    basis = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+    for name in (own.as_posix() for own in numbered_names(Path(wanted))):
+        path = archive.folder / name
+        if path.exists() and archive.made.get(name) == basis:
+            break
+        if not os.path.lexists(path) or _is_ours(archive, path):
+            content = make()
+            _mark(archive, hashlib.sha256(content).hexdigest()).touch()  # first, in case of a kill
+            with atomic_write(path) as stream:
+                stream.write(content)
+            archive.made[name] = basis
+            break
+    return name
+
+
+def _is_ours(archive: Archive, path: Path) -> bool:
+    return path.is_file() and _mark(archive, digest_of(path)).exists()
+
+
+def _mark(archive: Archive, digest: str) -> Path:
+    """An empty file vouches for each page that we wrote, wherever its folder has gone since."""
+    return archive.folder / PRIVATE / f"{digest}.made"
+
+
+def _preview(archive: Archive, entry: Entry) -> Pixels | None:
+    """A small copy is kept, so that a new visit does not decode all the earlier ones."""
+    kept = archive.folder / PRIVATE / f"{entry.content}.jpg"
+    with contextlib.suppress(UnreadablePhotoError):
+        return picture_of(PhotoFile(str(kept)), View())
+    try:
+        picture = picture_of(PhotoFile(str(archive.folder / entry.file)), SHOWN_VIEW)
+    except UnreadablePhotoError as error:
+        logging.getLogger("handlens").warning("Left off the sheet: %s: %s", entry.file, error)
+        return None
+    with atomic_write(kept) as stream:
+        stream.write(jpeg_of(picture, 93))
+    return picture
+
+
+def _progress(patient: str, visits: dict[str, dict[str, Pixels]]) -> bytes:
+    views = {
+        in_words(view): {
+            name: data_uri(within(own[view], 800), 82)
+            for name, own in visits.items()
+            if view in own
+        }
+        for view in LABEL_OF
+    }
+    shown = {view: own for view, own in views.items() if own}
+    return rendered("progress.html", title=patient, visits=list(visits), views=shown).encode()

@@ -1,0 +1,89 @@
+"""Whose a sitting is, by what the user said or how the folders are named. Never by the face."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from handlens.ortho.sittings import CAMERA_FOLDER, UNDATED, Sitting
+from handlens.ortho.views import view_named
+from handlens.photos.find import normalised
+
+#: Two sittings that share this many views are two sets of records, not two halves of one.
+OVERLAP = 2
+_NOT_NAMES = frozenset(
+    """after all am backup before camera cam canon card cards casts clinic copy data day desktop
+    digital documents download downloads dump eos export extraoral face faces files final first
+    folder from image images img import imports in inbox incoming initial input intraoral jpeg jpg
+    media misc name new nikon no ortho patient patients photo photos pics pictures pm post pre
+    progress raw records retake retakes roll sd sdcard second session sitting source src t temp
+    test tmp to today unsorted untitled upload uploads usb views visit visits week
+    monday tuesday wednesday thursday friday saturday sunday morning afternoon a b
+    jan feb mar apr jun jul aug sep oct nov dec january february march july september october
+    november december""".split()  # noqa: SIM905
+)
+
+
+def patients_of(
+    sittings: Sequence[Sitting], roots: Sequence[Path], patient: str | None
+) -> list[tuple[str | None, str]]:
+    """Return each sitting's patient, or None and why it has none."""
+    return [_patient(own, sittings, roots, patient) for own in sittings]
+
+
+def names_a_patient(folder: str) -> bool:
+    """Tell "Smith" and "patient 12" from "card 2", "100CANON", "2027-01-02" and "face-front"."""
+    if CAMERA_FOLDER.fullmatch(folder) or view_named(folder):
+        return False
+    text = re.sub(
+        r"(19|20)\d\d\W?\d\d\W?\d\d|\d\d?\W\d\d?\W\d{2,4}|\b20[0-4]\d\b(\W\d\d\b)?",
+        " ",
+        folder.casefold().replace("_", " "),
+    )
+    words, numbers = re.findall(r"[^\W\d]+", text), re.findall(r"\d+", text)
+    if words == ["patient"]:
+        return bool(numbers)
+    if words[:1] == ["patient"] and len(words) == 2 and len(words[1]) == 1:
+        return True
+    return not set(words) <= _NOT_NAMES if words else any(len(own) > 2 for own in numbers)
+
+
+def _patient(
+    sitting: Sitting, sittings: Sequence[Sitting], roots: Sequence[Path], given: str | None
+) -> tuple[str | None, str]:
+    others = [own for own in sittings if own is not sitting]
+    if given is not None:
+        rivals = (
+            own
+            for own in others
+            if own.date == sitting.date and (own.date != UNDATED or own.folder == sitting.folder)
+        )
+        if any(len(own.views & sitting.views) >= OVERLAP for own in rivals):
+            return None, f"that day has several sets of views, so not all may be {given}'s"
+        return given, ""
+    root = max(
+        (own for own in roots if sitting.folder.is_relative_to(own)),
+        key=lambda own: len(own.parts),
+        default=sitting.folder,
+    )
+    below = sitting.folder.relative_to(root).parts
+    # The folder just above a camera's own is the card's label.
+    is_card = (
+        "dcim"
+        in Path(sitting.photos[0].photo.path).relative_to(sitting.folder).as_posix().casefold()
+    )
+    candidates = [Path(os.path.abspath(root)).name.removesuffix(".zip"), *below][
+        : -1 if is_card else None
+    ]
+    alone = not any(own.folder == sitting.folder for own in others)
+    crowded = any(
+        own.folder == sitting.folder
+        and own.date == sitting.date
+        and len(own.views & sitting.views) >= OVERLAP
+        for own in others
+    )
+    for depth, name in reversed(list(enumerate(candidates))):
+        # The folder that was given may be anything's; it is a patient's if it holds just visits.
+        if names_a_patient(name) and not crowded and (depth or alone):
+            return normalised(name), ""
+    return None, "nothing says whose it is"

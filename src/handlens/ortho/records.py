@@ -1,0 +1,268 @@
+"""A camera card in, a sorted and laid-out patient record out."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from handlens.extraction.workers import Reading, in_order
+from handlens.model.model import Model
+from handlens.ortho.archive import PRIVATE, UNNAMED, Archive, Entry
+from handlens.ortho.filing import enter, name_sitting, unnamed, visit_for
+from handlens.ortho.naming import Named, name_views
+from handlens.ortho.pages import remove_if_empty, update_pages
+from handlens.ortho.patients import patients_of
+from handlens.ortho.settings import SETTINGS_FILE, TEMPLATE, Settings, read_settings
+from handlens.ortho.sittings import Sitting, split_sittings
+from handlens.ortho.tables import MANIFEST, SITTINGS, apply_tables, code_of, write_tables
+from handlens.ortho.views import ARCHES, LABEL_OF
+from handlens.ortho.visits import Visit, sharpness, visits_in
+from handlens.photos.find import gather, lies_in, normalised, require_photos
+from handlens.photos.outputs import check_output
+from handlens.photos.source import PhotoFile
+from handlens.support.errors import HandlensError, UsageError
+from handlens.support.files import atomic_write, locked
+from handlens.support.typed import PathLike
+
+
+@dataclass(frozen=True)
+class RecordRow:
+    """One given photo. `label` is one of the 16 views, and `view` adds its side or smile.
+
+    `file` is its copy, `added` if this run made it. `sitting` numbers the sittings of this run.
+    """
+
+    path: str
+    label: str | None
+    confidence: float | None
+    status: str
+    reason: str | None = None
+    view: str | None = None
+    ada_code: str | None = None
+    patient: str | None = None
+    visit: str | None = None
+    sitting: int | None = None
+    file: str | None = None
+    added: bool = False
+    sharpest: bool = False
+    corrected: bool = False
+    rules: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Records:
+    """`visits` are those that the photos belong to, or all if none was given."""
+
+    rows: list[RecordRow]
+    visits: list[Visit]
+    notes: list[str]
+
+
+def sort_records(
+    photos: PathLike | Iterable[PathLike],
+    folder: PathLike,
+    *,
+    patient: str | None = None,
+    model: Model | None = None,
+    method: str | None = None,
+    settings: PathLike | None = None,
+    dry_run: bool = False,
+    jobs: int | None = None,
+    cache: bool = True,
+    progress: bool = True,
+) -> Records:
+    """Copy each photo to `folder`/patient/visit date/view, and make the sheets and pages.
+
+    Parameters
+    ----------
+    photos : path, or a sequence of them
+        Photos, folders or zips. With none, corrections made in `folder` are carried out.
+    patient : str, optional
+        Whose they are. By default, their folders say.
+    model : Model, optional
+        A clinic's own, for the views that it knows.
+    method : "riri-rules", optional
+        Name the views by the paper's rules, in place of the shipped head.
+    settings : path, optional
+        The clinic's settings; clinic.toml in `folder` by default.
+    dry_run : bool
+        Write nothing.
+    """
+    given = [Path(own) for own in ([photos] if isinstance(photos, str | os.PathLike) else photos)]
+    folder, reading = Path(folder), Reading(jobs, cache, progress)
+    _check_call(given, folder, patient, method)
+    clinic = _settings(folder, settings)
+    found = [
+        own for own in gather(given) if isinstance(own, PhotoFile) and not lies_in(own, folder)
+    ]
+    if given:
+        require_photos(found, given)
+    named = name_views(found, model, clinic, reading, by_rules=method is not None)
+    distinct = {own.digest: own for own in reversed(named) if own.digest}
+    sittings = split_sittings(list(distinct.values()), clinic.gap_minutes)
+    roots = [own if own.is_dir() or own.suffix.lower() == ".zip" else own.parent for own in given]
+    with _opened(folder, dry=dry_run or (bool(named) and not distinct)) as archive:
+        apply_tables(archive)
+        before, notes = set(archive.entries), []
+        for sitting, (name, why) in zip(
+            sittings, patients_of(sittings, roots, patient and normalised(patient)), strict=True
+        ):
+            notes += _file(archive, sitting, name, why, reading)
+        new = [own for own in distinct.values() if own.digest not in before]
+        visits = _finish(archive, new, clinic, reading)
+    numbers = {
+        own.digest: number for number, sitting in enumerate(sittings, 1) for own in sitting.photos
+    }
+    sharpest = {own.digest for visit in visits for own in visit.sharpest.values()}
+    added = {id(own) for own in new}
+    rows = [
+        _row(
+            own, archive, clinic, numbers.get(own.digest), id(own) in added, own.digest in sharpest
+        )
+        for own in named
+    ]
+    visits = [
+        own for own in visits if not given or any(entry.digest in distinct for entry in own.entries)
+    ]
+    if any(own.patient is None for own in visits):
+        notes.append(
+            f"Type the unnamed sittings' patients into {folder / SITTINGS}, and run this again."
+        )
+    if clinic.mirror is None and any(view in own.shown for own in visits for view in ARCHES):
+        notes.append(
+            "No view is flipped. If you shoot arches in a mirror, say so in "
+            f"{folder / SETTINGS_FILE}."
+        )
+    return Records(rows, visits, notes)
+
+
+def _check_call(
+    given: Sequence[Path], folder: Path, patient: str | None, method: str | None
+) -> None:
+    if method not in (None, "riri-rules"):
+        raise UsageError(f"the only method that needs no training is riri-rules, not '{method}'")
+    if patient is not None and (not patient.strip() or patient.startswith(UNNAMED)):
+        raise UsageError("--patient needs a name or number")
+    if inside := [own for own in given if lies_in(PhotoFile(str(own)), folder)]:
+        raise UsageError(
+            f"{inside[0]} is inside {folder}: keep the records in a folder of their own"
+        )
+    if not given and not (folder / PRIVATE).is_dir():
+        raise UsageError(f"{folder} holds no records yet: name the photos to sort")
+    check_output(folder / MANIFEST)
+    if (folder / MANIFEST).exists() and not (folder / PRIVATE).is_dir():
+        with (folder / MANIFEST).open("rb") as stream:
+            if b"ada_code" not in stream.readline():
+                raise HandlensError(
+                    f"{folder / MANIFEST} is not from handlens: choose another folder"
+                )
+
+
+def _settings(folder: Path, path: PathLike | None) -> Settings:
+    own = folder / SETTINGS_FILE
+    return read_settings(Path(path or own)) if path or own.exists() else Settings()
+
+
+@contextmanager
+def _opened(folder: Path, *, dry: bool) -> Iterator[Archive]:
+    if dry:
+        yield Archive(folder, dry=True)
+        return
+    with locked(folder / PRIVATE / "lock"):
+        yield Archive(folder, dry=False)
+
+
+def _file(
+    archive: Archive, sitting: Sitting, patient: str | None, why: str, reading: Reading
+) -> list[str]:
+    """Give a sitting's new photos their places, beside those of it that are filed already."""
+    filed = [archive.entries.get(own.digest) for own in sitting.photos]
+    known = [own.visit for own in filed if own and own.visit]
+    visit, notes = max(known, key=known.count, default=None), []
+    first = Path(sitting.photos[0].photo.path).name
+    if visit is None:
+        visit = (
+            visit_for(archive, patient, sitting.date, sitting.views)
+            if patient
+            else (unnamed(sitting), sitting.date)
+        )
+        if visit in archive.visits():
+            notes.append(
+                f"The photos from {first} on were added to {'/'.join(visit)}, which has other "
+                "views of that day."
+            )
+        if not patient:
+            notes.append(f"The sitting from {first} on stays apart: {why}.")
+    elif patient and visit[0].startswith(UNNAMED):
+        visit = name_sitting(archive, visit, patient)
+    new = [own for own, entry in zip(sitting.photos, filed, strict=True) if entry is None]
+    if new and sitting.doubts:
+        notes.append(
+            f"Check that {'/'.join(visit)} shows one patient: {'; '.join(sitting.doubts[:3])}."
+        )
+    views = [own.view for own in new if own.status == "ok"]
+    retakes = [own.photo for own in new if own.status == "ok" and views.count(own.view) > 1]
+    levels = dict(
+        zip((own.path for own in retakes), in_order(sharpness, retakes, reading), strict=True)
+    )
+    for own in sorted(new, key=lambda own: -levels.get(own.photo.path, 0)):
+        enter(archive, own, visit, levels.get(own.photo.path))
+    return notes
+
+
+def _finish(
+    archive: Archive, new: Sequence[Named], clinic: Settings, reading: Reading
+) -> list[Visit]:
+    if archive.dry:
+        return visits_in(archive, clinic)
+    archive.save()  # first, so that a killed run's copies are known as ours
+    list(
+        in_order(
+            lambda own: archive.copy(own.photo, archive.entries[own.digest]),
+            new,
+            Reading(reading.jobs, progress=False),
+        )
+    )
+    visits = visits_in(archive, clinic)
+    write_tables(archive, visits, clinic)
+    update_pages(archive, visits, clinic, reading)
+    archive.save()
+    for emptied in archive.folder.glob(f"{UNNAMED}*"):
+        remove_if_empty(emptied)
+    if not os.path.lexists(archive.folder / SETTINGS_FILE):
+        with atomic_write(archive.folder / SETTINGS_FILE, replace=False) as stream:
+            stream.write(TEMPLATE)
+    return visits
+
+
+def _row(
+    named: Named,
+    archive: Archive,
+    clinic: Settings,
+    sitting: int | None,
+    added: bool,
+    sharpest: bool,
+) -> RecordRow:
+    entry: Entry | None = archive.entries.get(named.digest)
+    if entry is None or named.view is None:
+        return RecordRow(named.photo.path, None, None, named.status, named.reason)
+    view, (folder, visit) = entry.view or named.view, entry.visit or (UNNAMED, None)
+    by_user = entry.view is not None and (entry.view != named.view or named.status != "ok")
+    return RecordRow(
+        named.photo.path,
+        LABEL_OF[view],
+        None if by_user else named.confidence,
+        "ok" if by_user else named.status,
+        None if by_user else named.reason,
+        view,
+        code_of(view, clinic) if entry.view else None,
+        None if folder.startswith(UNNAMED) else folder,
+        visit,
+        sitting,
+        str(archive.folder / entry.file),
+        added,
+        sharpest,
+        entry.corrected,
+        named.rules,
+    )

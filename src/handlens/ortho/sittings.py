@@ -1,0 +1,119 @@
+"""Splitting a card into sittings: the photos of one patient on one occasion."""
+
+import re
+import statistics
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import groupby, pairwise
+from pathlib import Path
+
+from handlens.ortho.naming import Named
+
+UNDATED = "undated"
+CAMERA_FOLDER = re.compile(r"(?i)[1-9]\d\d[a-z_][\w]{1,4}|dcim")
+_DATE = re.compile(r"((?:19|20)\d\d)[-_. ]?(0[1-9]|1[0-2])[-_. ]?(0[1-9]|[12]\d|3[01])(?!\d)")
+#: A sequence starts again when this many of its views come again, with few others between.
+_REPEATS, _WITHIN = 3, 6
+#: In seconds: no patient takes another's place faster.
+_CHANGEOVER = 45
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """`date` is like "2027-01-02", or `UNDATED`. `doubts` say why it might be two patients'."""
+
+    photos: list[Named]
+    folder: Path
+    date: str
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def views(self) -> set[str]:
+        return {view for own in self.photos if (view := _guess(own))}
+
+
+def clock(taken: float | None, form: str) -> str:
+    return "" if taken is None else datetime.fromtimestamp(taken, UTC).strftime(form)
+
+
+def split_sittings(photos: Sequence[Named], gap_minutes: float) -> list[Sitting]:
+    """Photos in different folders, or with and without a date, are never one sitting."""
+
+    def place(own: Named) -> tuple[Path, str]:
+        folder = Path(own.photo.path).parent
+        while CAMERA_FOLDER.fullmatch(folder.name):  # a camera starts a new one at any moment
+            folder = folder.parent
+        return folder, clock(own.taken, "%Y-%m-%d")
+
+    sittings = []
+    ordered = sorted(photos, key=lambda own: (place(own), own.taken or 0, _natural(own.photo.path)))
+    for (folder, date), alike in groupby(ordered, place):
+        named = _DATE.search(folder.name)
+        date = date or ("-".join(named.groups()) if named else UNDATED)
+        for run in _without_pauses(list(alike), 60 * gap_minutes):
+            sittings += [Sitting(own, folder, date, _doubts(own)) for own in _sequences(run)]
+    return sorted(sittings, key=lambda own: (own.date, own.photos[0].taken or 0))
+
+
+def _natural(path: str) -> list[str | int]:
+    return [
+        int(part) if at % 2 else part
+        for at, part in enumerate(re.split(r"(\d{1,18})", path.casefold()))
+    ]
+
+
+def _guess(photo: Named) -> str | None:
+    """An unsure guess is mostly right, and what it is wrong about, the smile, hardly matters."""
+    return None if photo.status == "unfamiliar" else photo.view
+
+
+def _pauses(photos: Sequence[Named]) -> list[float]:
+    """Return the seconds before each photo."""
+    return [0, *((after.taken or 0) - (before.taken or 0) for before, after in pairwise(photos))]
+
+
+def _without_pauses(photos: list[Named], longest: float) -> Iterator[list[Named]]:
+    starts = [at for at, pause in enumerate(_pauses(photos)) if pause > longest]
+    yield from (photos[start:stop] for start, stop in pairwise([0, *starts, len(photos)]))
+
+
+def _sequences(photos: list[Named]) -> Iterator[list[Named]]:
+    """Cut where the views start to repeat. Retakes in a row, or of two views, are not that."""
+    views, pauses, start = [_guess(own) for own in photos], _pauses(photos), 0
+    slow = max(_CHANGEOVER, 3 * statistics.median_low(pauses[1:] or [0]))
+    seen: list[str] = []
+    for at, view in enumerate(views):
+        if view in seen[:-1] or (view in seen and pauses[at] > slow):
+            # The next patient's first views may be ones that the last patient lacked.
+            cut = max(
+                range(at, max(start, at - 3), -1),
+                key=lambda own: pauses[own] * (pauses[own] > slow),
+            )
+            coming = [own for own, _ in groupby(filter(None, views[at : at + 4 * _WITHIN]))][
+                :_WITHIN
+            ]
+            repeats = len(set(coming) & set(seen))
+            if repeats >= (2 if pauses[cut] > slow else _REPEATS):
+                yield photos[start:cut]
+                start, seen = cut, [own for own in views[cut:at] if own]
+        if view:
+            seen = [*(own for own in seen if own != view), view]
+    yield photos[start:]
+
+
+def _doubts(photos: list[Named]) -> list[str]:
+    views, pauses = [_guess(own) for own in photos], _pauses(photos)
+    doubts = []
+    last: dict[str, int] = {}
+    for at, view in enumerate(views):
+        if view is None:
+            continue
+        name = Path(photos[at].photo.path).name
+        between = slice(last.get(view, at) + 1, at + 1)
+        if set(views[between]) - {view, None} or max(pauses[between], default=0) > 2 * _CHANGEOVER:
+            doubts.append(f"{name} repeats {view} later on")
+        elif pauses[at] > 4 * _CHANGEOVER:
+            doubts.append(f"{name} follows a pause of {pauses[at] / 60:.0f} minutes")
+        last[view] = at
+    return doubts

@@ -1,0 +1,96 @@
+"""The two tables that a user reads and may fill in: the manifest, and the unnamed sittings."""
+
+from collections.abc import Sequence
+from pathlib import PurePath, PurePosixPath
+
+from handlens.ortho.archive import DISCARDED, REVIEW, UNNAMED, Archive
+from handlens.ortho.filing import drop_needless_numbers, name_sitting, set_view
+from handlens.ortho.settings import Settings, checked_view
+from handlens.ortho.sittings import clock
+from handlens.ortho.views import LABEL_OF, ada_code, view_named
+from handlens.ortho.visits import Visit
+from handlens.photos.outputs import write_table
+from handlens.photos.table import Row, read_table
+
+MANIFEST, SITTINGS = "manifest.csv", "sittings.csv"
+_COLUMNS = (
+    "file", "patient", "visit", "view", "chosen", "sharpest", "label", "ada_code", "status",
+    "confidence", "suggested", "taken", "source", "id",
+)  # fmt: skip
+
+
+def apply_tables(archive: Archive) -> None:
+    """Carry out what was typed into the tables since they were written."""
+    by_id = {entry.id: entry for entry in archive.entries.values()}
+    changes, known = [], [*LABEL_OF, REVIEW, DISCARDED]
+    for row in _rows(archive, MANIFEST, _COLUMNS, ("id", "file", "view")):
+        if (entry := by_id.get(row.cells["id"].lower())) is None:
+            continue
+        entry.chosen = row.cells.get("chosen", "").casefold() not in ("", "no", "false", "0")
+        entry.columns = {name: cell for name, cell in row.cells.items() if name not in _COLUMNS}
+        text, written = row.cells["view"].casefold() or REVIEW, _view_cell(row.cells["file"])
+        if text != written:
+            where = f"{archive.folder / MANIFEST}, row {row.number}"
+            word = {REVIEW: REVIEW, DISCARDED: DISCARDED, "discard": DISCARDED}.get(text)
+            changes.append((entry, word or checked_view(text, where, known)))
+    names = {
+        row.cells["sitting"].casefold(): row.cells["patient"]
+        for row in _rows(archive, SITTINGS, (), ("sitting", "patient"))
+    }
+    for entry, view in changes:
+        set_view(archive, entry, None if view == REVIEW else view)
+    drop_needless_numbers(archive, [entry for entry, _ in changes])
+    for visit in archive.visits():
+        if visit[0].startswith(UNNAMED) and names.get(visit[0]):
+            name_sitting(archive, visit, names[visit[0]])
+
+
+def write_tables(archive: Archive, visits: Sequence[Visit], settings: Settings) -> None:
+    entries = sorted(archive.entries.values(), key=lambda own: own.file)
+    sharpest = {own.digest for visit in visits for own in visit.sharpest.values()}
+    carried = list(dict.fromkeys(name for own in entries for name in own.columns))
+    rows: list[list[object]] = [[*_COLUMNS, *carried]]
+    for own in entries:
+        view = own.view
+        rows.append(
+            [
+                *(own.file, *(own.visit or ("", "")), _view_cell(own.file)),
+                *("yes" * own.chosen, "yes" * (own.digest in sharpest)),
+                *(view and LABEL_OF[view], view and code_of(view, settings)),
+                "corrected" if own.corrected else own.status,
+                *(own.confidence and round(own.confidence, 3), own.suggested),
+                *(clock(own.taken, "%Y-%m-%d %H:%M:%S"), own.source, own.id),
+                *map(own.columns.get, carried),
+            ]
+        )
+    write_table(archive.folder / MANIFEST, rows)
+    rows = [["sitting", "patient", "date", "from", "to", "photos", "first photo", "last photo"]]
+    for visit in (own for own in visits if own.patient is None):
+        ordered = sorted(visit.entries, key=lambda own: (own.taken or 0, own.source))
+        ends = ordered[0], ordered[-1]
+        times, names = (
+            [clock(own.taken, "%H:%M") for own in ends],
+            [PurePath(own.source).name for own in ends],
+        )
+        rows.append([visit.folder, "", visit.name, *times, len(ordered), *names])
+    if len(rows) > 1 or (archive.folder / SITTINGS).exists():
+        write_table(archive.folder / SITTINGS, rows)
+
+
+def code_of(view: str, settings: Settings) -> str | None:
+    """Until a clinic says otherwise, arches are taken to be shot in a mirror, as is usual."""
+    return ada_code(view, settings.mirror is None or settings.flips(view))
+
+
+def _view_cell(file: str) -> str:
+    path = PurePosixPath(file)
+    view = view_named(path.stem) if len(path.parts) == 3 else None
+    return view or (DISCARDED if path.parent.name == DISCARDED else REVIEW)
+
+
+def _rows(
+    archive: Archive, name: str, columns: Sequence[str], required: Sequence[str]
+) -> list[Row]:
+    path = archive.folder / name
+    headings = {own: [own.replace("_", "")] for own in (*columns, *required)}
+    return read_table(path, headings, required) if path.exists() else []

@@ -1,0 +1,331 @@
+"""Filing, correcting and laying out. Here a picture's colour tells its view, not the head."""
+
+import csv
+import io
+import shutil
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+import handlens
+from handlens.ortho import archive, naming
+from handlens.ortho.views import SHEET
+from handlens.photos.outputs import write_table
+from tests.helpers import write
+from tests.ortho.drawing import save_shot
+
+USUAL = [view for view in SHEET if view]
+VIEWS = [*USUAL, "face-three-quarter-left", "unsure", "turned"]
+
+
+@pytest.fixture(autouse=True)
+def _views_by_colour(monkeypatch):
+    def named(photo, picture, head, reading):
+        view = VIEWS[round(np.median(picture[..., 0]) / 20)]
+        status = "unsure" if view == "unsure" else "ok"
+        true = {"unsure": "face-front", "turned": "intraoral-lower"}.get(view, view)
+        return naming.Named(photo, status, None, true, 0.9, view == "turned"), {}
+
+    monkeypatch.setattr(naming, "load", lambda path: object())
+    monkeypatch.setattr(naming, "named_by_head", named)
+
+
+def shot(view, seed, blur=0):
+    """Speckled green, with a blue mark at the top left."""
+    picture = np.zeros((120, 180, 3), np.uint8)
+    picture[..., 0] = 20 * VIEWS.index(view)
+    picture[..., 1] = (
+        np.random.default_rng(seed).integers(0, 120, (30, 45)).repeat(4, 0).repeat(4, 1)
+    )
+    picture[:30, :40, 2] = 255
+    return cv2.GaussianBlur(picture, (0, 0), blur) if blur else picture
+
+
+def shoot(folder, views=USUAL, start=0, first=1):
+    return [
+        save_shot(
+            folder / f"IMG_{first + at}.JPG",
+            shot(view, (start or 0) + first + at),
+            None if start is None else start + 20 * at,
+        )
+        for at, view in enumerate(views)
+    ]
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file() and ".handlens" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
+
+
+def table(path):
+    return list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
+
+
+def edit(path, key, changes):
+    rows = [row | changes.get(row[key].rpartition("/")[2], {}) for row in table(path)]
+    write_table(path, [list(rows[0]), *(list(row.values()) for row in rows)])
+
+
+def mark_in(sheet, row, column):
+    """Return the corner of a cell in which the blue mark lies."""
+    page = np.asarray(Image.open(sheet)).astype(int)
+    top, bottom = ((70, 850), (874, 1548), (1572, 2162))[row]
+    cell = page[top:bottom, 70 + 1013 * column : 1059 + 1013 * column]
+    down, across = np.argwhere((cell[..., 2] > 200) & (cell[..., 1] < 140)).mean(axis=0)
+    return (
+        ("top", "bottom")[int(2 * down / len(cell))]
+        + " "
+        + ("left", "right")[int(2 * across / 989)]
+    )
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "records"
+
+
+@pytest.fixture
+def card(tmp_path):
+    shoot(tmp_path / "card")
+    return tmp_path / "card"
+
+
+VISIT = "P1/2027-01-02"
+
+
+def test_a_visit_is_copied_unchanged_with_its_manifest_and_sheets(cli, card, out):
+    before = files(card)
+    rows = cli("ortho", card, "-o", out, "--patient", "P1", "--json").json
+    assert [(row["label"], row["status"]) for row in rows] == [(view, "ok") for view in USUAL]
+    found = files(out)
+    assert files(card) == before
+    assert [found[f"{VISIT}/{view}.jpg"] for view in USUAL] == [
+        before[f"IMG_{at}.JPG"] for at in range(1, 9)
+    ]
+    codes = {row["view"]: row["ada_code"] for row in table(out / "manifest.csv")}
+    assert [codes[view] for view in USUAL] == [
+        "EV01",
+        "EV15",
+        "EV19",
+        "IV24",
+        "IV26",
+        "IV01",
+        "IV07",
+        "IV18",
+    ]
+    for name in ("sheet.jpg", "sheet.pdf"):
+        assert b"CameraMaker" not in found[f"{VISIT}/{name}"]
+    assert not Image.open(out / VISIT / "sheet.jpg").getexif()
+    page = np.asarray(Image.open(out / VISIT / "sheet.jpg"))
+    reds = [
+        page[row - 40 : row + 40, column - 40 : column + 40, 0].mean()
+        for row in (460, 1210, 1870)
+        for column in (560, 1580, 2590)
+    ]
+    assert [round(own / 20) for own in reds[:4] + reds[5:]] == list(range(8))
+
+
+def test_a_dry_run_writes_nothing_and_its_plan_comes_true(card, out):
+    plan = handlens.sort_records(card, out, patient="P1", dry_run=True).rows
+    assert not out.exists()
+    assert handlens.sort_records(card, out, patient="P1").rows == plan
+
+
+def test_a_second_run_changes_nothing(card, out):
+    handlens.sort_records(card, out, patient="P1")
+    first, stamp = files(out), (out / VISIT / "sheet.jpg").stat().st_mtime_ns
+    shutil.copy(card / "IMG_1.JPG", card / "IMG_1 copy.JPG")
+    assert not any(row.added for row in handlens.sort_records(card, out, patient="p1").rows)
+    assert files(out) == first
+    assert (out / VISIT / "sheet.jpg").stat().st_mtime_ns == stamp
+
+
+@pytest.mark.parametrize(
+    ("start", "visit"), [(86400, "2027-01-03"), (7200, "2027-01-02 (2)"), (None, "undated")]
+)
+def test_a_second_card_with_the_same_names_is_a_visit_of_its_own(card, out, tmp_path, start, visit):
+    handlens.sort_records(card, out, patient="P1")
+    first = files(out / VISIT)
+    shoot(tmp_path / "other", start=start, first=1 if start else 11)
+    assert {
+        row.visit for row in handlens.sort_records(tmp_path / "other", out, patient="P1").rows
+    } == {visit}
+    assert files(out / VISIT) == first
+
+
+@pytest.mark.parametrize("survivors", [0, 3, 8])
+def test_a_killed_run_is_completed_by_the_next(card, out, tmp_path, monkeypatch, survivors):
+    handlens.sort_records(card, tmp_path / "whole", patient="P1")
+    real, calls = archive.copy_to, []
+
+    def dying(*arguments):
+        if len(calls) < survivors:
+            calls.append(real(*arguments))
+        if len(calls) == survivors:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(archive, "copy_to", dying)
+        with pytest.raises(KeyboardInterrupt):
+            handlens.sort_records(card, out, patient="P1", jobs=1)
+    handlens.sort_records(card, out, patient="P1")
+    assert files(out) == files(tmp_path / "whole")
+
+
+def test_retakes_are_kept_the_sharpest_is_marked_and_gaps_are_listed(tmp_path, out):
+    for number, blur in enumerate((2, 0, 4)):
+        save_shot(tmp_path / f"P1/{number}.jpg", shot("face-front", number, blur), number)
+    shoot(tmp_path / "P1", ["unsure", "face-three-quarter-left"], 20)
+    records = handlens.sort_records(tmp_path / "P1", out)
+    assert [Path(row.file).relative_to(out / VISIT).as_posix() for row in records.rows] == [
+        "face-front-2.jpg",
+        "face-front.jpg",
+        "face-front-3.jpg",
+        "review/IMG_1.jpg",
+        "face-three-quarter-left.jpg",
+    ]
+    assert [row.sharpest for row in records.rows[:3]] == [False, True, False]
+    assert (records.rows[-1].label, records.rows[-1].ada_code) == ("face-three-quarter", "EV29")
+    assert records.visits[0].missing == [view for view in USUAL if view != "face-front"]
+    assert b"/Count 2" in (out / VISIT / "sheet.pdf").read_bytes()
+    sheet = (out / VISIT / "sheet.jpg").read_bytes()
+    edit(out / "manifest.csv", "file", {"face-front-3.jpg": {"chosen": "x"}})
+    handlens.sort_records([], out)
+    assert (out / VISIT / "sheet.jpg").read_bytes() != sheet
+
+
+def test_a_whole_days_card_stays_apart_until_the_table_names_it(card, out):
+    shoot(card, start=200, first=9)
+    records = handlens.sort_records(card, out, patient="P1")
+    assert [(row.sitting, row.patient) for row in records.rows if row.label == "face-front"] in (
+        [(1, None), (2, None)],
+        [(2, None), (1, None)],
+    )
+    first, second = (row["sitting"] for row in table(out / "sittings.csv"))
+    edit(out / "sittings.csv", "sitting", {first: {"patient": "../=P/2"}})
+    handlens.sort_records(card, out)
+    assert sorted(path.name for path in out.iterdir() if path.is_dir()) == [
+        ".handlens",
+        "_._=P_2",
+        second,
+    ]
+    assert len(files(out / "_._=P_2/2027-01-02")) == 10
+    assert [row["sitting"] for row in table(out / "sittings.csv")] == [second]
+
+
+def test_corrections_in_the_manifest_survive_and_rebuild_the_sheet(card, out):
+    shoot(card, ["unsure"], 170, 9)
+    handlens.sort_records(card, out, patient="P1")
+    before = files(out / VISIT)
+    swap = {
+        "intraoral-left.jpg": {"view": "Intraoral right"},
+        "intraoral-right.jpg": {"view": "intraoral-left"},
+    }
+    edit(
+        out / "manifest.csv",
+        "file",
+        swap | {"IMG_9.jpg": {"view": "cast-front"}, "face-front.jpg": {"view": "discard"}},
+    )
+    for _ in range(2):
+        rows = handlens.sort_records(card, out, patient="P1").rows
+        after = files(out / VISIT)
+        assert after["intraoral-right.jpg"] == before["intraoral-left.jpg"]
+        assert after["intraoral-left.jpg"] == before["intraoral-right.jpg"]
+        assert after["cast-front.jpg"] == before["review/IMG_9.jpg"]
+        assert after["discarded/IMG_2.jpg"] == before["face-front.jpg"]
+        assert len(after) == len(before)
+        assert after["sheet.jpg"] != before["sheet.jpg"]
+        assert (rows[-1].label, rows[-1].status, rows[-1].corrected) == ("cast-front", "ok", True)
+
+
+def test_renaming_moving_and_editing_files_are_corrections_too(card, out):
+    handlens.sort_records(card, out, patient="P1")
+    (out / VISIT / "face-front.jpg").rename(out / VISIT / "face-profile-left.jpg")
+    save_shot(out / VISIT / "intraoral-front.jpg", shot("intraoral-front", 99))
+    handlens.sort_records([], out)
+    (out / "P1").rename(out / "P2")
+    rows = handlens.sort_records(card, out, patient="P1").rows
+    assert not any(row.added for row in rows)
+    assert (rows[1].label, rows[1].patient) == ("face-profile-left", "P2")
+    assert not (out / "P1").exists()
+    assert len(files(out / "P2")) == 11
+
+
+def test_a_sheet_that_the_user_changed_and_their_own_photos_stay(card, out):
+    handlens.sort_records(card, out, patient="P1")
+    annotated = save_shot(out / VISIT / "sheet.jpg", shot("face-front", 5)).read_bytes()
+    save_shot(out / VISIT / "face-profile-left.jpg", shot("face-front", 6))
+    handlens.sort_records([], out)
+    assert (out / VISIT / "sheet.jpg").read_bytes() == annotated
+    assert (out / VISIT / "sheet-2.jpg").exists()
+    edit(out / "manifest.csv", "file", {"face-profile-left.jpg": {"view": "face-front"}})
+    with pytest.raises(handlens.HandlensError, match="rename it yourself"):
+        handlens.sort_records([], out)
+
+
+def test_mirror_shots_are_flipped_to_the_true_side_on_the_sheet_only(tmp_path, out):
+    shots = shoot(
+        tmp_path / "P1", ["intraoral-upper", "turned", "intraoral-left", "intraoral-front"]
+    )
+    handlens.sort_records(tmp_path / "P1", tmp_path / "direct")
+    direct = tmp_path / "direct" / VISIT / "sheet.jpg"
+    assert [mark_in(direct, *cell) for cell in ((1, 0), (1, 2), (2, 2))] == [
+        "top left",
+        "bottom right",
+        "top left",
+    ]
+    write(
+        out / "clinic.toml",
+        b'\xef\xbb\xbfmirror = ["intraoral-upper", "intraoral-lower",\r\n'
+        b'"intraoral-left", "intraoral-right"]\r\n',
+    )
+    handlens.sort_records(tmp_path / "P1", out)
+    corners = [
+        mark_in(out / VISIT / "sheet.jpg", *cell) for cell in ((1, 0), (1, 2), (2, 0), (2, 1))
+    ]
+    assert corners == ["top right", "bottom left", "top right", "top left"]
+    assert (out / VISIT / "intraoral-right.jpg").read_bytes() == shots[2].read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("clinic.toml", b"mirror = [upper", "has a mistake"),
+        ("clinic.toml", b"mirrors = []", "no setting 'mirrors'"),
+        ("clinic.toml", b'mirror = "uper"', "intraoral-upper"),
+        ("clinic.toml", b'mirror = "intraoral-left"', "both or neither"),
+        ("clinic.toml", b'gap_minutes = "x"', "a number"),
+        ("manifest.csv", b"my,own\n1,2", "not from handlens"),
+        (".handlens/ledger.json", b"{", "is damaged"),
+    ],
+)
+def test_a_bad_file_in_the_folder_gets_one_line_and_stays(cli, card, out, name, content, message):
+    write(out / name, content)
+    assert message in cli("ortho", card, "-o", out).error
+    assert (out / name).read_bytes() == content
+
+
+def test_records_inside_the_card_are_not_read_again_and_the_reverse_is_refused(cli, card):
+    for _ in range(2):
+        assert len(cli("ortho", card, "-o", card / "records", "--json").json) == 8
+    assert cli("ortho", card, "-o", card.parent).status == 2
+
+
+def test_the_progress_page_slides_between_any_two_visits(tmp_path, out, opened):
+    for day in range(3):
+        shoot(tmp_path / "card", USUAL[:2], 86400 * day, 1 + 2 * day)
+    handlens.sort_records(tmp_path / "card", out, patient="a & 'b'")
+    page = opened(out / "a & 'b'/progress.html")
+    assert page.inner_text("h1") == "a & 'b'"
+    view = page.locator(".view").first
+    pictures = [own.get_attribute("src") for own in view.locator(".visits img").all()]
+    view.get_by_label("Before", exact=False).first.select_option("2027-01-03")
+    assert [own.get_attribute("src") for own in view.locator(".wipe img").all()] == pictures[1:]
+    view.locator("input").press("Home")
+    assert (
+        view.locator(".wipe img").last.evaluate("own => getComputedStyle(own).clipPath")
+        == "inset(0px 0px 0px 0%)"
+    )
