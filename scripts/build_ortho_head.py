@@ -31,6 +31,8 @@ SMILE_DROP = 20
 #: On the farthest photo of a left-out source. All faces come from one studio, so err wide.
 MARGIN = 1.2
 REFERENCES = 2000
+#: The fitted cut is higher, for the faint smiles of the studio, and doubts too many mouths.
+UNSURE = 0.7
 
 
 def write_finer(photos, folder):
@@ -65,7 +67,7 @@ def fitted(data, problem, rows):
     references, kinds = novelty.references[:REFERENCES], np.unique(sources, return_inverse=True)[1]
     farthest = nearest(points, points, kinds)[1][sources != "london"].max()
     novelty = replace(novelty, references=references, reach=MARGIN * float(farthest))
-    return replace(model, judge=replace(model.judge, novelty=novelty))
+    return replace(model, judge=replace(model.judge, novelty=novelty, least_confidence=UNSURE))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ ORDER = [
     "leaf",
     "grain",
     "ortho",
+    "face",
     "cli",
 ]
 

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
     from handlens.evaluation.testing import evaluate as evaluate
     from handlens.evaluation.training import train as train
     from handlens.extraction.export import features as features
+    from handlens.face.enrolment import enroll as enroll
+    from handlens.face.enrolment import unenroll as unenroll
+    from handlens.face.gallery import Gallery as Gallery
+    from handlens.face.gallery_file import load_gallery as load_gallery
     from handlens.grain.lot import summarise_lot as summarise_lot
     from handlens.grain.survey import survey_grains as survey_grains
     from handlens.leaf.survey import survey_leaves as survey_leaves
@@ -32,6 +36,7 @@ if TYPE_CHECKING:
     from handlens.support.errors import HandlensError as HandlensError
 
 _HOMES = {
+    "Gallery": "face.gallery",
     "HandlensError": "support.errors",
     "ImageClassifier": "model.estimator",
     "Model": "model.model",
@@ -39,15 +44,18 @@ _HOMES = {
     "Score": "model.score",
     "audit": "evaluation.audit",
     "compare": "evaluation.comparison",
+    "enroll": "face.enrolment",
     "evaluate": "evaluation.testing",
     "explain": "model.explanation",
     "features": "extraction.export",
     "load": "model.file",
+    "load_gallery": "face.gallery_file",
     "sort_records": "ortho.records",
     "summarise_lot": "grain.lot",
     "survey_grains": "grain.survey",
     "survey_leaves": "leaf.survey",
     "train": "evaluation.training",
+    "unenroll": "face.enrolment",
 }
 
 

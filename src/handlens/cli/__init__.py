@@ -21,6 +21,7 @@ from handlens.cli import (
     demo,
     evaluate,
     explain,
+    face,
     features,
     grain,
     leaf,
@@ -54,6 +55,7 @@ for command in (
     ortho.ortho,
 ):
     app.command()(command)
+app.add_typer(face.app)
 app.add_typer(reproduce.app)
 
 

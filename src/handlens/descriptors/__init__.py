@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from handlens.descriptors.colour import colour_histogram, colour_moments
 from handlens.descriptors.embedding import dinov2_class, dinov2_embedding, dinov2_zones
+from handlens.descriptors.face import face_pixels
 from handlens.descriptors.features import Features
 from handlens.descriptors.gabor import gabor_kernels, gabor_magnitudes, gabor_statistics
 from handlens.descriptors.glcm import GLCM_STATISTICS, glcm_matrix, glcm_statistics
@@ -49,6 +50,7 @@ DESCRIPTORS = {
         Descriptor(dinov2_zones, "DINOv2Zones"),
         Descriptor(packed_pixels, "PackedPixels"),
         Descriptor(view_cues, "ViewCues"),
+        Descriptor(face_pixels, "FacePixels"),
     )
 }
 
@@ -61,6 +63,7 @@ __all__ = [
     "dinov2_class",
     "dinov2_embedding",
     "dinov2_zones",
+    "face_pixels",
     "gabor_kernels",
     "gabor_magnitudes",
     "gabor_statistics",

@@ -26,6 +26,7 @@ def gabor_magnitudes(
     scales: int = 5,
     orientations: int = 8,
     step: int = 4,
+    standardised: bool = False,
 ) -> Features:
     """The magnitude of each filter's response, at every `step`-th row and column.
 
@@ -35,6 +36,8 @@ def gabor_magnitudes(
     mask : array of shape (rows, columns), optional
         Pixels outside take the mean of those inside, and the magnitudes there are zero.
     scales, orientations, step : int
+    standardised : bool
+        Bring each filter's magnitudes to mean 0 and variance 1, as Liu and Wechsler do.
 
     Returns
     -------
@@ -43,6 +46,8 @@ def gabor_magnitudes(
         picture.
     """
     maps = np.stack(list(_responses(*prepared(image, mask), scales, orientations, step)))
+    if standardised:
+        maps = (maps - maps.mean((2, 3), keepdims=True)) / (maps.std((2, 3), keepdims=True) + 1e-6)
     labels = zip(("scale", "angle", "row", "column"), maps.shape, strict=True)
     return Features(maps.ravel(), (["gabor"], *(numbered(*label) for label in labels)))
 

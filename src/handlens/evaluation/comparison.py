@@ -66,7 +66,7 @@ def compare(
     if (
         len(recipes) == 1
         and len((whole := recipes[methods[0]]).families) > 1
-        and whole.head != "cnn"
+        and whole.head not in ("cnn", "faces", "hmm")
     ):
         recipes |= {f"without {family}": whole.without(family) for family in whole.families}
     if len(recipes) < 2:

@@ -6,9 +6,10 @@ import sqlite3
 import threading
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from handlens.support.errors import HandlensError
 from handlens.support.files import cache_folder
 
 MAX_BYTES = 2 * 2**30
@@ -84,6 +85,26 @@ class FeatureCache:
                     for suffix in ("", "-wal", "-shm"):
                         with contextlib.suppress(OSError):
                             Path(f"{self._path}{suffix}").unlink()
+
+
+def forget(digests: Sequence[bytes]) -> None:
+    """Erase all entries for these photos, down to the bytes in the file. Failure is an error."""
+    path = cache_folder() / "features.sqlite"
+    if not path.exists():
+        return
+    try:
+        with contextlib.closing(_connect(path)) as connection:
+            spans = [(own, own + b"\xff" * 64) for own in digests]
+            erased = connection.executemany("DELETE FROM entries WHERE key BETWEEN ? AND ?", spans)
+            # Entries that were dropped earlier may linger on free pages too.
+            if erased.rowcount or connection.execute("PRAGMA freelist_count").fetchone()[0]:
+                connection.execute("VACUUM")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise sqlite3.OperationalError("another handlens is using it")
+    except sqlite3.Error as error:
+        raise HandlensError(
+            f"cannot clear the cache ({error}): delete {path.parent}, and try again"
+        ) from None
 
 
 def _connect(path: Path) -> sqlite3.Connection:

@@ -80,7 +80,8 @@ def measure_photos(
             cache.put(digest + sketch_key, sketch.tobytes())
         return Measured(values, digest, sketch)
 
-    with closing(FeatureCache(enabled=reading.cache)) as cache:
+    biometric = any(step.subject in ("face", "face-oval") for step in steps)
+    with closing(FeatureCache(enabled=reading.cache and not biometric)) as cache:
         yield from in_order(one, photos, reading)
 
 

@@ -38,7 +38,10 @@ class Reading:
 
 
 def in_order(
-    work: Callable[[Item], Result], items: Sequence[Item], reading: Reading
+    work: Callable[[Item], Result],
+    items: Sequence[Item],
+    reading: Reading,
+    label: str = "Reading photos",
 ) -> Iterator[Result]:
     """Yield `work(item)` for each item in turn, computed on threads a little ahead."""
 
@@ -58,4 +61,4 @@ def in_order(
         finally:
             pool.shutdown(cancel_futures=True)
 
-    return tracked(results(), "Reading photos", len(items), show=reading.progress)
+    return tracked(results(), label, len(items), show=reading.progress)

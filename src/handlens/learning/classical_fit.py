@@ -20,6 +20,7 @@ from handlens.learning.classical import (
     TreeHead,
     VoteHead,
 )
+from handlens.learning.fusion import HmmHead
 from handlens.learning.linear import Scaler
 from handlens.learning.rules import fit_rules
 from handlens.splits.folds import assign_folds
@@ -146,6 +147,7 @@ _FITS: dict[str, Callable[..., ClassicalHead]] = {
     "vote": fit_vote,
     "xgboost": fit_boosted,
     "rules": fit_rules,
+    "hmm": HmmHead.fit,
     "pca-lda": partial(fit_projected, fit_discriminant),
     "pca-svm": partial(fit_projected, fit_svm),
     "pca-knn": partial(fit_projected, partial(fit_knn, scaled=False)),

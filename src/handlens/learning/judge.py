@@ -6,11 +6,12 @@ from typing import TypeAlias
 import numpy as np
 
 from handlens.learning.classical import ClassicalHead
+from handlens.learning.faces import FaceHead
 from handlens.learning.linear import LinearHead
 from handlens.learning.novelty import Novelty
 from handlens.support.typed import Floats, Integers
 
-Head: TypeAlias = LinearHead | ClassicalHead
+Head: TypeAlias = LinearHead | ClassicalHead | FaceHead
 STATUSES = ("ok", "unsure", "unfamiliar")
 OK, UNSURE, UNFAMILIAR = range(3)
 _WANTED_ACCURACY = 0.95
@@ -27,9 +28,16 @@ class Judge:
 
     def decide(self, values: Floats) -> tuple[Floats, Integers]:
         """Return probabilities of shape (rows, classes), and each row's index into `STATUSES`."""
-        probabilities = self.head.probabilities(values)
+        if isinstance(self.head, FaceHead):
+            probabilities, clear = map(np.array, zip(*map(self.head.match, values), strict=True))
+            strange = ~clear
+        else:
+            probabilities, strange = (
+                self.head.probabilities(values),
+                self.novelty.unfamiliar(values),
+            )
         statuses = np.where(probabilities.max(axis=1) < self.least_confidence, UNSURE, OK)
-        return probabilities, np.where(self.novelty.unfamiliar(values), UNFAMILIAR, statuses)
+        return probabilities, np.where(strange, UNFAMILIAR, statuses)
 
 
 def least_confidence(left_out: Floats, labels: Integers) -> float:

@@ -3,14 +3,16 @@
 import io
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
+from handlens.support.errors import HandlensError, NewerFileError, WeightsError
 from handlens.support.typed import Array
 
+Built = TypeVar("Built")
 MANIFEST = "manifest.json"
 MAX_UNPACKED_BYTES = 2 * 2**30
 _MAX_MANIFEST_BYTES = 64 * 2**20
@@ -26,6 +28,31 @@ def write_archive(
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w") as entry:
                 np.save(entry, np.ascontiguousarray(array), allow_pickle=False)
+
+
+def read_archive(
+    path: Path,
+    kind: str,
+    version: int,
+    build: Callable[[Mapping[str, Any], Mapping[str, Array]], Built],
+) -> Built:
+    """Return what `build` makes of the manifest and arrays. Any failure is one clear line."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = read_manifest(archive)
+            if manifest["format"] != kind:
+                raise ValueError("another kind of file")
+            if manifest["format_version"] > version:
+                raise NewerFileError(f"format version {manifest['format_version']}")
+            return build(manifest, read_arrays(archive))
+    except WeightsError:
+        raise
+    except NewerFileError as error:
+        raise HandlensError(f"{path} needs a newer handlens, for {error}: upgrade it") from None
+    except PermissionError:
+        raise HandlensError(f"you may not read {path}") from None
+    except Exception as error:  # the zip, JSON and array layers raise many kinds
+        raise HandlensError(f"{path} is not a {kind.replace('-', ' ')}, or is damaged") from error
 
 
 def read_manifest(archive: zipfile.ZipFile) -> Any:

@@ -1,7 +1,6 @@
 """The model file; docs/model-file.md describes it."""
 
 import math
-import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
@@ -9,15 +8,15 @@ from typing import Any
 
 import handlens
 from handlens.extraction.steps import columns_of
-from handlens.model.archive import is_kind, read_arrays, read_manifest, write_archive
+from handlens.model.archive import is_kind, read_archive, write_archive
 from handlens.model.head_file import Stored, arrays_of, judge_from
 from handlens.model.model import Model
 from handlens.model.recipe import recipe_from
 from handlens.model.score import ClassScore, CurvePoint, Score
 from handlens.photos.outputs import check_output, output_file
 from handlens.splits.seen import Seen
-from handlens.support.errors import HandlensError, NewerFileError, WeightsError
-from handlens.support.typed import PathLike
+from handlens.support.errors import HandlensError
+from handlens.support.typed import Array, PathLike
 
 FORMAT, FORMAT_VERSION = "handlens-model", 1
 
@@ -53,26 +52,11 @@ def load(path: PathLike) -> Model:
     path = Path(path)
     if not path.is_file():
         raise HandlensError(f"there is no model file {path}: `handlens train` makes one")
-    try:
-        with zipfile.ZipFile(path) as archive:
-            manifest = read_manifest(archive)
-            if manifest["format"] != FORMAT:
-                raise ValueError("another kind of file")
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise NewerFileError(f"format version {manifest['format_version']}")
-            return _model(manifest, Stored(read_arrays(archive)))
-    except WeightsError:
-        raise
-    except NewerFileError as error:
-        raise HandlensError(f"{path} needs a newer handlens, for {error}: upgrade it") from None
-    except PermissionError:
-        raise HandlensError(f"you may not read {path}") from None
-    except Exception as error:  # the zip, JSON and array layers raise many kinds
-        raise HandlensError(f"{path} is not a handlens model, or is damaged") from error
+    return read_archive(path, FORMAT, FORMAT_VERSION, _model)
 
 
-def _model(manifest: Mapping[str, Any], stored: Stored) -> Model:
-    classes = list(manifest["classes"])
+def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
+    classes, stored = list(manifest["classes"]), Stored(arrays)
     if len({name for name in classes if isinstance(name, str)}) != max(len(classes), 2):
         raise ValueError("classes")
     recipe = recipe_from(manifest["recipe"])

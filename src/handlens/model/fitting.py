@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from handlens.descriptors.face import LEVELS
 from handlens.extraction.extract import FeatureTable
 from handlens.extraction.steps import Columns
 from handlens.learning.classical_fit import fit_classical
 from handlens.learning.cnn_fit import fit_cnn
+from handlens.learning.faces_fit import crops_of, fit_faces
 from handlens.learning.judge import Head, Judge, least_confidence
 from handlens.learning.linear_fit import fit_linear
 from handlens.learning.novelty import Novelty
@@ -28,6 +30,7 @@ _LIKENESS = (
     r"outline_|kernel_lab_(.*_mean|lightness_std)",
     r"dinov2_(class|block12_mean)",
     r"frame_(distance[38]|gabor|(rgb|lab)_.*_(mean|std))",
+    "gabor_scale._angle._(mean|std)",
     "",
 )
 _USUAL_RANGE = (0.1, 0.5, 0.9)
@@ -53,8 +56,11 @@ class Problem:
     groups: Integers
     copies: Copies | None = None
 
-    def fit(self, rows: Integers) -> Fitted:
-        """Make every choice, thresholds included, from these rows alone, for their classes."""
+    def fit(self, rows: Integers, *, to_keep: bool = False) -> Fitted:
+        """Make every choice, thresholds included, from these rows alone, for their classes.
+
+        Unless it is `to_keep`, the fit need only answer for this problem's own photos.
+        """
         known = np.unique(self.labels[rows])
         values = self.values if len(rows) == len(self.values) else self.values[rows]
         labels, groups = self.labels[rows], self.groups[rows]
@@ -64,14 +70,21 @@ class Problem:
             labels = np.concatenate([labels, copies.labels[own]])
             groups = np.concatenate([groups, self.groups[copies.sources[own]]])
         labels = np.searchsorted(known, labels)
-        head, left_out = self._head(values, labels, groups, [self.classes[k] for k in known])
+        head, left_out = self._head(
+            values, labels, groups, [self.classes[k] for k in known], to_keep
+        )
         novelty = fit_novelty(self.recipe, self.columns, values, groups)
         return Fitted(
             Judge(head, novelty, least_confidence(left_out, labels)), left_out[: len(rows)]
         )
 
     def _head(
-        self, values: Floats, labels: Integers, groups: Integers, classes: Sequence[str]
+        self,
+        values: Floats,
+        labels: Integers,
+        groups: Integers,
+        classes: Sequence[str],
+        to_keep: bool,
     ) -> tuple[Head, Floats]:
         recipe, choices = self.recipe, self.recipe.choices
         if recipe.head == "linear":
@@ -87,6 +100,9 @@ class Problem:
             return fit_cnn(
                 values, labels, groups, filters=choices["filters"][0], epochs=choices["epochs"][0]
             )
+        if recipe.head == "faces":
+            levels = range(len(LEVELS)) if to_keep else set(self.values[:, 0].astype(int).tolist())
+            return fit_faces(crops_of(values), labels, groups, levels)
         if recipe.head == "rules":
             choices = {"views": [view_numbers(classes)]}
         return fit_classical(recipe.head, choices, values, labels, groups)
@@ -115,7 +131,7 @@ def fit_model(
         problem.recipe,
         problem.classes,
         problem.labels,
-        problem.fit(rows),
+        problem.fit(rows, to_keep=True),
     )
     seen = Seen.of(
         [table.digests[row] for row in rows], table.sketches[rows], grouping.copies[rows]

@@ -1,11 +1,13 @@
 """A judge as plain arrays, and back. Shapes are checked, so a damaged file cannot give answers."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from handlens.descriptors.face import GABOR_WIDTH, LEVELS
 from handlens.learning.classical import (
     BoostedHead,
     ClassicalHead,
@@ -18,6 +20,10 @@ from handlens.learning.classical import (
     VoteHead,
 )
 from handlens.learning.cnn import CnnHead, Layer
+from handlens.learning.face_spaces import Subspaces, Whitened
+from handlens.learning.faces import FIRST_LARGE, PIXEL_SHAPE, FaceHead, Level, Matcher
+from handlens.learning.fusion import HmmHead
+from handlens.learning.hmm import Hmms
 from handlens.learning.judge import Head, Judge
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.novelty import Novelty
@@ -32,6 +38,9 @@ def arrays_of(holder: Any, folder: str) -> dict[str, Array]:
         value, name = getattr(holder, item.name), f"{folder}/{item.name}"
         if is_dataclass(value):
             found |= arrays_of(value, name)
+        elif isinstance(value, tuple | Mapping):
+            for key, own in value.items() if isinstance(value, Mapping) else enumerate(value):
+                found |= arrays_of(own, f"{name}/{key}")
         elif value is not None:
             found[name] = value if isinstance(value, np.ndarray) else np.array([value], float)
     return found
@@ -86,6 +95,8 @@ def _head(stored: Stored, kind: str, width: int, classes: int) -> Head:
             stored.array("judge/head/coefficients", "f8", width, classes),
             stored.array("judge/head/intercepts", "f8", classes),
         )
+    if kind == "faces":
+        return face_head_from(stored, "judge/head", classes)
     head = _classical(stored, "judge/head", kind, width, classes)
     return replace(head, sharpness=stored.number("judge/head/sharpness"))
 
@@ -93,6 +104,15 @@ def _head(stored: Stored, kind: str, width: int, classes: int) -> Head:
 def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int) -> ClassicalHead:
     if kind == "xgboost":
         return BoostedHead(stored.array(f"{folder}/trees", "u1", None))
+    if kind == "hmm":
+        means = stored.array(f"{folder}/models/means", "f8", None, classes)
+        variances, stays = (
+            stored.array(f"{folder}/models/{name}", "f8", *means.shape)
+            for name in ("variances", "stays")
+        )
+        if variances.min() <= 0 or not 0 < stays.min() <= stays.max() < 1:
+            raise ValueError("not probabilities")
+        return HmmHead(_projection(stored, folder, width), Hmms(means, variances, stays))
     if kind == "rules":
         views = stored.array(f"{folder}/views", "i8", classes)
         thresholds = stored.array(f"{folder}/thresholds", "f8", len(PUBLISHED_THRESHOLDS))
@@ -101,11 +121,9 @@ def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int)
         coefficients = stored.array(f"{folder}/coefficients", "f8", width, classes)
         return DiscriminantHead(coefficients, stored.array(f"{folder}/intercepts", "f8", classes))
     if kind.startswith("pca-"):
-        axes = stored.array(f"{folder}/projection/axes", "f8", width, None)
-        centre = stored.array(f"{folder}/projection/centre", "f8", width)
-        projection = Projection(centre, axes, stored.number(f"{folder}/projection/cosine"))
+        projection = _projection(stored, folder, width)
         inner = _classical(
-            stored, f"{folder}/inner", kind.removeprefix("pca-"), axes.shape[1], classes
+            stored, f"{folder}/inner", kind.removeprefix("pca-"), projection.axes.shape[1], classes
         )
         return ProjectedHead(projection, inner)
     if kind == "cnn":
@@ -124,6 +142,43 @@ def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int)
             _tree(stored, f"{folder}/tree", width, classes),
         )
     return {"svm": _svm, "knn": _knn, "tree": _tree}[kind](stored, folder, width, classes)
+
+
+def _projection(stored: Stored, folder: str, width: int) -> Projection:
+    return Projection(
+        stored.array(f"{folder}/projection/centre", "f8", width),
+        stored.array(f"{folder}/projection/axes", "f8", width, None),
+        stored.number(f"{folder}/projection/cosine"),
+    )
+
+
+def face_head_from(stored: Stored, folder: str, people: int) -> FaceHead:
+    levels = {}
+    for number, shape in enumerate(LEVELS):
+        own, width = f"{folder}/levels/{number}", math.prod(min(shape, PIXEL_SHAPE))
+        gabor = Whitened(
+            stored.array(f"{own}/matcher/gabor/centre", "f4", GABOR_WIDTH),
+            stored.array(f"{own}/matcher/gabor/nuisances", "f4", None, GABOR_WIDTH),
+            stored.array(f"{own}/matcher/gabor/templates", "f4", people, GABOR_WIDTH),
+        )
+        shapes = {
+            "whitening": (width, width),
+            "means": (people, width),
+            "axes": (people, None, width),
+            "volumes": (people,),
+        }
+        pixels = tuple(
+            Subspaces(
+                *(
+                    stored.array(f"{own}/matcher/pixels/{at}/{name}", "f4", *sides)
+                    for name, sides in shapes.items()
+                )
+            )
+            for at in range(4 if number < FIRST_LARGE else 2)
+        )
+        figures = (stored.number(f"{own}/{name}") for name in ("sharpness", "bar", "accepted"))
+        levels[number] = Level(Matcher(gabor, pixels), *figures)
+    return FaceHead(levels)
 
 
 def _svm(stored: Stored, folder: str, width: int, classes: int) -> SvmHead:

@@ -216,6 +216,48 @@ _RIRI_HEADS: dict[str, tuple[str, dict[str, list[Any]]]] = {
     "knn": ("pca-knn", {"neighbours": [1]}),
 }
 
+FACE_VIEW = View("within", 1600)
+#: The head sees only the pixels; the filters' statistics serve the audit.
+_FACE = Recipe(
+    "face",
+    (
+        Step("face_pixels", view=FACE_VIEW, family="pixels", subject="face"),
+        Step(
+            "gabor_statistics",
+            {"scales": 2, "step": 8},
+            "oval",
+            FACE_VIEW,
+            "texture",
+            subject="face-oval",
+        ),
+    ),
+    {"pixels": 1, "texture": 0},
+    "faces",
+)
+HMM_EPOCHS = 2
+_OVAL = Step("", {}, "oval", FACE_VIEW, subject="face-oval")
+OVAL_LBP = replace(
+    _OVAL,
+    descriptor="lbp_histogram",
+    options={"method": "uniform-oriented", "radius": 2, "grid": [8, 6]},
+    family="lbp",
+)
+_ELMESLOUHI = Recipe(
+    "elmeslouhi-hmm",
+    (
+        replace(
+            _OVAL,
+            descriptor="gabor_magnitudes",
+            options={"step": 8, "standardised": True},
+            family="gabor",
+        ),
+        replace(_OVAL, descriptor="hog_blocks", family="hog"),
+    ),
+    {"gabor": 1, "hog": 1},
+    "hmm",
+    {"first": [40 * 16 * 12], "epochs": [HMM_EPOCHS]},
+)
+
 CNN_SIZES = {"32-32-32": [32, 32, 32], "32-32-64": [32, 32, 64], "32-64-64": [32, 64, 64]}
 _EPOCHS = 30
 #: The network sees only the pixels; the colours serve to tell what is unfamiliar.
@@ -227,7 +269,7 @@ _CNN_STEPS = (
     ),
 )
 
-PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF, _GRAIN, _ORTHO)}
+PRESETS = {recipe.name: recipe for recipe in (_GENERAL, _LEAF, _GRAIN, _ORTHO, _FACE)}
 
 
 #: What `--method` names: each preset, the general one's two halves, and the papers' methods.
@@ -255,6 +297,7 @@ METHODS = {
         )
         for name, filters in CNN_SIZES.items()
     },
+    _ELMESLOUHI.name: _ELMESLOUHI,
     "riri-rules": Recipe(
         "riri-rules", (Step("view_cues", view=RECORD_VIEW, family="cues"),), {"cues": 1}, "rules"
     ),

@@ -30,6 +30,8 @@ _HEADS = (
     "pca-lda",
     "pca-svm",
     "pca-knn",
+    "hmm",
+    "faces",
 )
 _MOST_STEPS = 256
 _LONGEST_SIDE = 4096

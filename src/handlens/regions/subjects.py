@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from handlens.regions.face import find_faces, is_plainly_a_crop
 from handlens.regions.kernel import find_kernel
 from handlens.regions.leaf import find_leaves, find_lesions
 from handlens.support.typed import Mask, Pixels
@@ -89,12 +90,32 @@ def record_photo(picture: Pixels) -> Subject:
     return Subject(picture, pictures={"centre": picture[top : top + side, left : left + side]})
 
 
+def largest_face(picture: Pixels) -> Subject:
+    """Cut the face out of an ordinary photo, in grey. A crop stays whole."""
+    grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
+    found = [] if is_plainly_a_crop(grey.shape) else find_faces(grey)
+    return Subject(found[0].cut(grey) if found and not found[0].fills(grey.shape) else grey)
+
+
+def face_oval(picture: Pixels) -> Subject:
+    """Bring a face crop to 96 x 128 grey pixels, enlarging by cubic interpolation."""
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)
+    method = cv2.INTER_AREA if grey.size > 96 * 128 else cv2.INTER_CUBIC
+    rows, columns = np.ogrid[-1:1:128j, -1:1:96j]
+    oval = np.hypot(rows, columns) < 1.1
+    return Subject(
+        np.asarray(cv2.resize(grey, (96, 128), interpolation=method), np.uint8), {"oval": oval}
+    )
+
+
 #: The subjects that recipes may name. A released name keeps giving the same picture and masks.
 SUBJECTS: dict[str, Callable[[Pixels], Subject]] = {
     "frame": Subject,
     "leaf": largest_leaf,
     "kernel": single_kernel,
     "record": record_photo,
+    "face": largest_face,
+    "face-oval": face_oval,
 }
 #: The regions that each subject brings with it.
 SUBJECT_REGIONS = {
@@ -102,4 +123,6 @@ SUBJECT_REGIONS = {
     "leaf": ("leaf", "lesion"),
     "kernel": ("kernel", "base", "tip", "halves", "outline"),
     "record": ("centre",),
+    "face": (),
+    "face-oval": ("oval",),
 }

@@ -26,6 +26,8 @@ _DESCRIPTORS = {
     "dinov2_class": "the class token of a frozen DINOv2-small",
     "dinov2_zones": "its patch tokens pooled by zone",
     "packed_pixels": "the pixels themselves",
+    "face_pixels": "its pixels and Gabor magnitudes at its own resolution",
+    "gabor_magnitudes": "Gabor magnitudes",
     "view_cues": "skin counts, grey means and the outline of the teeth",
 }
 _HEADS = {
@@ -42,6 +44,10 @@ _HEADS = {
     "pca-lda": "Principal components entered a linear discriminant.",
     "pca-svm": "Principal components entered a support vector machine, tuned on four inner folds.",
     "pca-knn": "Principal components entered a nearest-neighbour vote.",
+    "hmm": "Each was reduced by LDA inside PCA, the two were fused by CCA, and a left-to-right HMM "
+    "for each person scored the result.",
+    "faces": "Training faces were degraded to each probe's resolution, and matched by whitened "
+    "cosine and by a subspace for each person.",
     "xgboost": "The features entered gradient-boosted trees (XGBoost), calibrated on four inner "
     "folds.",
 }
@@ -70,7 +76,11 @@ def more_photos(curve: Sequence[CurvePoint]) -> str:
 
 def method_paragraph(outcome: Outcome) -> str:
     score, recipe = outcome.score, outcome.model.recipe
-    parts = list(dict.fromkeys(_DESCRIPTORS[step.descriptor] for step in recipe.steps))
+    parts = list(
+        dict.fromkeys(
+            _DESCRIPTORS[step.descriptor] for step in recipe.steps if recipe.weights[step.family]
+        )
+    )
     listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
     named = any(sample.group for sample in outcome.data.samples)
     kept = "Duplicate and near-duplicate images" + (
@@ -104,6 +114,8 @@ def _preparation(step: Step) -> str:
         return "Each leaf, with its lesions, was segmented, levelled, scaled to a common width"
     if step.subject == "kernel":
         return "Each kernel was segmented, aligned on its long axis, set on a blank background"
+    if step.subject.startswith("face"):
+        return "Each face was cropped, turned grey"
     if step.subject == "record":
         return (
             "Each image, and varied copies of those for training, was seen whole and at its centre"

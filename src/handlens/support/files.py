@@ -21,18 +21,25 @@ def cache_folder() -> Path:
 
 
 @contextmanager
-def atomic_write(path: Path, *, replace: bool = True) -> Iterator[BinaryIO]:
+def atomic_write(path: Path, *, replace: bool = True, private: bool = False) -> Iterator[BinaryIO]:
     """Yield a stream whose content takes the place of `path` whole, or not at all.
 
-    Without `replace`, a file that is already there stays, and the write fails.
+    Without `replace`, a file that is already there stays, and the write fails. A `private` file
+    is its owner's alone, and needs a lock: each write clears what a killed one left behind.
     """
     target = Path(os.path.realpath(path))
-    partial = target.with_name(f".handlens-{uuid.uuid4().hex}.partial")
+    partial = target.with_name(
+        f".{target.name if private else f'handlens-{uuid.uuid4().hex}'}.partial"
+    )
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with partial.open("xb") as stream:
-                if target.exists():
+            partial.unlink(missing_ok=True)
+            mode = 0o600 if private else 0o666
+            with open(
+                partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)
+            ) as stream:
+                if target.exists() and not private:
                     partial.chmod(target.stat().st_mode & 0o777)
                 yield stream
                 stream.flush()

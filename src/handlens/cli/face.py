@@ -1,0 +1,161 @@
+"""handlens face"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import handlens
+from handlens.cli import options
+from handlens.cli.text import print_json, print_table, say
+from handlens.support.words import counted, percent
+
+if TYPE_CHECKING:
+    from handlens.face.gallery import Gallery
+
+app = typer.Typer(
+    name="face", no_args_is_help=True, help="Identify enrolled people, even from tiny pictures."
+)
+GalleryFile = Annotated[Path, Argument(metavar="GALLERY", help="A file of enrolled people.")]
+Crops = Annotated[bool, Option("--crops", help="The pictures are face crops: search for no face.")]
+NoCache = Annotated[
+    bool, Option("--no-cache", help="Faces are never cached, so this changes nothing.")
+]
+
+
+@app.command()
+def enroll(
+    gallery: GalleryFile,
+    data: Annotated[
+        list[Path],
+        Argument(
+            metavar="DATA",
+            help="A folder of people's folders, a zip or a table; with --name, photos.",
+        ),
+    ],
+    name: Annotated[
+        str | None, Option("--name", metavar="NAME", help="Whose photos these are.")
+    ] = None,
+    crops: Crops = False,
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Add people who have agreed to it."""
+    enrolled = handlens.enroll(
+        gallery, data[0] if len(data) == 1 else data, name=name, crops=crops, jobs=jobs
+    )
+    _show(gallery, enrolled, as_json, skipped=[*map(asdict, enrolled.skipped)])
+
+
+@app.command()
+def identify(
+    gallery: GalleryFile,
+    photos: options.Photos,
+    candidates: Annotated[int, Option(metavar="N", help="How many people to suggest.")] = 3,
+    crops: Crops = False,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Also write the rows as CSV.")] = None,
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Suggest who each photo shows: a lead for a person to check, never proof."""
+    from handlens.photos.find import require_photos
+    from handlens.photos.outputs import check_output, write_table
+    from handlens.photos.source import Skipped, report_unreadable
+
+    if csv is not None:
+        check_output(csv, [gallery, *photos])
+    rows = handlens.load_gallery(gallery).identify(
+        photos, candidates=candidates, crops=crops, jobs=jobs
+    )
+    require_photos(rows, photos)
+    others = [
+        "; ".join(f"{own.name} ({percent(own.confidence)})" for own in row.candidates[1:])
+        for row in rows
+    ]
+    if csv is not None:
+        cells = [
+            [row.path, row.label, row.confidence, row.status, row.reason, rest]
+            for row, rest in zip(rows, others, strict=True)
+        ]
+        write_table(
+            csv, [["path", "label", "confidence", "status", "reason", "other candidates"], *cells]
+        )
+    if as_json:
+        print_json([asdict(row) for row in rows])
+    else:
+        lines = [
+            [
+                row.path,
+                row.status,
+                *(
+                    ["-", "-", row.reason or ""]
+                    if row.status not in ("ok", "unsure")
+                    else [str(row.label), percent(row.confidence or 0), row.reason or rest]
+                ),
+            ]
+            for row, rest in zip(rows, others, strict=True)
+        ]
+        print_table(
+            [["photo", "status", "best candidate", "confidence", "others, or why not"], *lines],
+            left=[0, 1, 2, 4],
+        )
+        say("", "A match is a lead for a person to check, never proof.")
+    report_unreadable(
+        [Skipped(row.path, row.reason or "") for row in rows if row.label is None], len(rows)
+    )
+
+
+@app.command("list")
+def list_people(gallery: GalleryFile, as_json: options.AsJson = False) -> None:
+    """Show who is enrolled."""
+    enrolled = handlens.load_gallery(gallery)
+    if not as_json:
+        print_table(
+            [["name", "photos"], *([name, str(count)] for name, count in enrolled.people.items())]
+        )
+        say()
+    _show(gallery, enrolled, as_json)
+
+
+@app.command()
+def remove(
+    gallery: GalleryFile,
+    name: Annotated[str, Argument(metavar="NAME")],
+    as_json: options.AsJson = False,
+    jobs: options.Jobs = None,
+) -> None:
+    """Erase a person from the gallery and from the cache."""
+    _show(gallery, handlens.unenroll(gallery, name, jobs=jobs), as_json)
+
+
+def _show(path: Path, gallery: "Gallery", as_json: bool, **more: Any) -> None:
+    from handlens.descriptors.face import LEVELS
+    from handlens.learning.faces_fit import FEWEST_PEOPLE
+
+    levels = gallery.head.levels if gallery.head else {}
+    accepted = {
+        f"{LEVELS[at][1]}x{LEVELS[at][0]}": own.accepted
+        for at, own in levels.items()
+        if own.accepted >= 0
+    }
+    if as_json:
+        people = [{"name": name, "photos": count} for name, count in gallery.people.items()]
+        print_json({"gallery": str(path), "people": people, "accepted": accepted, **more})
+        return
+    count = len(gallery.names)
+    say(
+        f"{path} holds {counted(len(gallery.crops), 'face picture')} of {count} "
+        f"{'person' if count == 1 else 'people'}. It is biometric data: keep it private."
+    )
+    if 0 < count < FEWEST_PEOPLE:
+        say(
+            f"No match is `ok` until {FEWEST_PEOPLE} people are enrolled: strangers cannot be "
+            "told apart."
+        )
+    if accepted:
+        say("", "Left-out photos of enrolled people that pass the bar for strangers, by face size:")
+        print_table([list(accepted), [f"{own:.0%}" for own in accepted.values()]], left=[])

@@ -1,0 +1,101 @@
+"""From photos to face crops."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from handlens.descriptors.face import face_pixels
+from handlens.extraction.workers import Reading, in_order
+from handlens.learning.faces_fit import crops_of
+from handlens.model.presets import FACE_VIEW
+from handlens.photos.decode import decoded
+from handlens.photos.source import Photo
+from handlens.regions.backdrop import zoomed
+from handlens.regions.face import Frame, find_faces, framed_like, is_plainly_a_crop
+from handlens.support.errors import UnreadablePhotoError
+from handlens.support.typed import Floats, Pixels
+
+NO_FACE = "no frontal face was found; if it is a face crop already, give --crops"
+#: A face at least this wide, against the largest, could be the one that is meant.
+_RIVAL = 0.6
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """A photo's largest face, of `faces` rivals; `frame` is None where the picture is a crop."""
+
+    grey: Pixels
+    digest: bytes
+    frame: Frame | None
+    faces: int
+
+    def pixels(self, mean_face: Floats | None) -> Floats:
+        """Return `face_pixels`, of a face that is framed like `mean_face` if it had to be found."""
+        frame = self.frame
+        if frame is not None and mean_face is not None:
+            frame = framed_like(self.grey, frame, mean_face)
+        return face_pixels(self.grey if frame is None else frame.cut(self.grey)).values
+
+
+def sighting_of(photo: Photo, *, is_crop: bool) -> Sighting:
+    """`faces` is 0 if none was found. Nothing is cached."""
+    with photo.opened() as (content, digest), decoded(content, FACE_VIEW) as picture:
+        grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
+    if is_crop or is_plainly_a_crop(grey.shape):
+        return Sighting(grey, digest, None, 1)
+    found = find_faces(grey)
+    if not found:
+        return Sighting(grey, digest, None, 0)
+    rivals = sum(own.width > _RIVAL * found[0].width for own in found)
+    return Sighting(grey, digest, None if found[0].fills(grey.shape) else found[0], rivals)
+
+
+def sightings_to_enrol(
+    photos: Sequence[Photo], reading: Reading, *, are_crops: bool
+) -> list[Sighting | str]:
+    """Return each photo's one face, or why it cannot be enrolled."""
+
+    def one(photo: Photo) -> Sighting | str:
+        try:
+            own = sighting_of(photo, is_crop=are_crops)
+        except UnreadablePhotoError as error:
+            return str(error)
+        if own.faces != 1:
+            return NO_FACE if not own.faces else f"it shows {own.faces} faces: crop it to one"
+        if min(own.grey.shape) < 16 or np.ptp(own.grey) < 3:
+            return "it is too small or blank to enrol"
+        if own.frame is None:
+            return Sighting(
+                own.grey if own.grey.size < 2**16 else zoomed(own.grey, 256 / max(own.grey.shape)),
+                own.digest,
+                None,
+                1,
+            )
+        # Only the face and its surroundings are kept, so that many photos fit in memory.
+        side = min(round(2.4 * own.frame.width), 320)
+        around = Frame(own.frame.row, own.frame.column, *[2.4 * own.frame.width] * 2)
+        middle = (side - 1) / 2
+        frame = Frame(middle, middle, side / 2.4 * own.frame.height / own.frame.width, side / 2.4)
+        return Sighting(
+            zoomed(around.cut(own.grey), side / round(around.width)), own.digest, frame, 1
+        )
+
+    return list(in_order(one, photos, reading))
+
+
+def aligned_crops(sightings: Sequence[Sighting], enrolled: Floats, reading: Reading) -> Floats:
+    """Frame found faces like the gallery's crops; in a new gallery, like each other."""
+    quiet = Reading(reading.jobs, progress=False)
+
+    def cut(mean_face: Floats | None) -> Floats:
+        return crops_of(
+            np.array(list(in_order(lambda own: own.pixels(mean_face), sightings, quiet)))
+        )
+
+    crops = cut(None)
+    given = np.concatenate([enrolled, crops[[own.frame is None for own in sightings]]])
+    if all(own.frame is None for own in sightings):
+        return crops
+    return cut(given.mean(axis=0)) if len(given) else cut(cut(crops.mean(axis=0)).mean(axis=0))

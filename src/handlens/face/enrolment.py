@@ -1,0 +1,183 @@
+"""Adding people to a gallery, and removing them. Either fits it afresh."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from handlens.descriptors.face import FULL
+from handlens.extraction.cache import forget
+from handlens.extraction.workers import Reading
+from handlens.face.crops import Sighting, aligned_crops, sightings_to_enrol
+from handlens.face.gallery import Gallery
+from handlens.face.gallery_file import load_gallery, save_gallery
+from handlens.learning.faces_fit import fit_faces
+from handlens.photos.dataset import Sample, read_dataset
+from handlens.photos.find import Photos, gather, normalised
+from handlens.photos.outputs import check_output
+from handlens.photos.source import Skipped, report_unreadable
+from handlens.support.errors import HandlensError, UsageError
+from handlens.support.files import locked
+from handlens.support.typed import PathLike, Pixels
+
+MOST_PEOPLE, MOST_PHOTOS = 1000, 10_000
+_EMPTY = Gallery(
+    [], np.empty((0, *FULL), np.uint8), np.empty(0, int), np.empty((0, 32), np.uint8), None
+)
+
+
+def enroll(
+    gallery: PathLike,
+    data: Photos,
+    *,
+    name: str | None = None,
+    crops: bool = False,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> Gallery:
+    """Add photos to a gallery file, which is made if need be. A photo is never added twice.
+
+    Parameters
+    ----------
+    data : path
+        A folder with a folder for each person, a zip of one, or a label table. With `name`, that
+        person's photos, as for `Model.predict`.
+    crops : bool
+        Take each picture for a face crop, and search for no face.
+    """
+    path, reading = Path(gallery), Reading(jobs, progress=progress)
+    check_output(path)
+    samples, skipped = _samples(data, name)
+    _check_size(_opened(path), samples)
+    found = sightings_to_enrol([own.photo for own in samples], reading, are_crops=crops)
+    refused = [
+        Skipped(own.photo.path, why)
+        for own, why in zip(samples, found, strict=True)
+        if isinstance(why, str)
+    ]
+    report_unreadable(refused, len(samples), skipped)
+    with _held(path):
+        old = _opened(path)
+        pairs = zip(samples, found, strict=True)
+        new = _new(old, [(sample, own) for sample, own in pairs if isinstance(own, Sighting)])
+        if new:
+            names, sightings = zip(*new, strict=True)
+            added = np.rint(aligned_crops(sightings, old.crops.astype(np.float32), reading)).astype(
+                np.uint8
+            )
+            digests = np.array([np.frombuffer(own.digest, np.uint8) for own in sightings])
+            owners = [*(old.names[own] for own in old.owners), *names]
+            old = _fitted(
+                owners,
+                np.concatenate([old.crops, added]),
+                np.concatenate([old.digests, digests]),
+                reading,
+            )
+            save_gallery(old, path)
+    return replace(old, skipped=skipped + refused)
+
+
+def unenroll(
+    gallery: PathLike, name: str, *, jobs: int | None = None, progress: bool = True
+) -> Gallery:
+    """Remove a person: the file becomes what it would be had they never been in it.
+
+    What other commands have cached of their enrolled photos is erased too.
+    """
+    path = Path(gallery)
+    load_gallery(path)  # before a lock file appears beside a wrong name
+    with _held(path):
+        old = load_gallery(path)
+        spelled = {own.casefold(): own for own in old.names}.get(_tidy(name).casefold())
+        if spelled is None:
+            raise HandlensError(
+                f"nobody called '{name}' is in {path}: `handlens face list` shows who is"
+            )
+        kept = old.owners != old.names.index(spelled)
+        owners = [old.names[own] for own in old.owners[kept]]
+        new = _fitted(owners, old.crops[kept], old.digests[kept], Reading(jobs, progress=progress))
+        forget([own.tobytes() for own in old.digests[~kept]])  # first: after saving, none is known
+        save_gallery(new, path)
+    return new
+
+
+def _tidy(name: str) -> str:
+    return " ".join(normalised(name).split())
+
+
+def _samples(data: Photos, name: str | None) -> tuple[list[Sample], list[Skipped]]:
+    if name is None:
+        if not isinstance(data, str | os.PathLike):
+            raise UsageError(
+                "give one folder of people's folders, or say whose photos they are with --name"
+            )
+        dataset = read_dataset(data, need_labels=False) if Path(data).is_dir() else None
+        if dataset and not dataset.classes:
+            raise UsageError(
+                f"{data} has no folder for each person: say whose photos they are with --name"
+            )
+        dataset = read_dataset(data)
+        return dataset.samples, dataset.skipped
+    if not _tidy(name):
+        raise UsageError("--name needs a name")
+    if not (photos := gather(data)):
+        raise HandlensError(f"there are no photos of {name} to enrol")
+    return [Sample(own, own.path, name) for own in photos], []
+
+
+def _check_size(old: Gallery, samples: Sequence[Sample]) -> None:
+    if (
+        len({*old.names, *(own.label for own in samples)}) > MOST_PEOPLE
+        or len(samples) > MOST_PHOTOS
+    ):
+        raise HandlensError(
+            f"a gallery holds at most {MOST_PEOPLE:,} people and {MOST_PHOTOS:,} photos"
+        )
+
+
+def _new(old: Gallery, found: Sequence[tuple[Sample, Sighting]]) -> list[tuple[str, Sighting]]:
+    """Return the photos that are not in the gallery yet, with names spelled as they are there."""
+    spellings = {own.casefold(): own for own in old.names}
+    whose = {
+        digest.tobytes(): old.names[owner]
+        for digest, owner in zip(old.digests, old.owners, strict=True)
+    }
+    new = []
+    for sample, sighting in found:
+        name = spellings.setdefault(_tidy(sample.label).casefold(), _tidy(sample.label))
+        if sighting.digest not in whose:
+            new.append((name, sighting))
+        if (other := whose.setdefault(sighting.digest, name)) != name:
+            raise HandlensError(
+                f"{sample.photo.path} is given as {name}, but the same photo is {other}'s"
+            )
+    if len(whose) > MOST_PHOTOS:
+        raise HandlensError(f"a gallery holds at most {MOST_PHOTOS:,} photos")
+    return new
+
+
+def _fitted(owners: Sequence[str], crops: Pixels, digests: Pixels, reading: Reading) -> Gallery:
+    """The photos are put in one order, so that the order of enrolment changes nothing."""
+    if not owners:
+        return _EMPTY
+    order = sorted(range(len(owners)), key=lambda at: (owners[at], digests[at].tobytes()))
+    names = sorted(set(owners))
+    labels = np.array([names.index(owners[at]) for at in order])
+    head, _ = fit_faces(
+        crops[order].astype(np.float32), labels, np.arange(len(labels)), reading=reading
+    )
+    return Gallery(names, crops[order], labels, digests[order], head)
+
+
+def _opened(path: Path) -> Gallery:
+    return load_gallery(path) if path.exists() and path.stat().st_size else _EMPTY
+
+
+@contextmanager
+def _held(path: Path) -> Iterator[None]:
+    real = Path(os.path.realpath(path))
+    with locked(real.with_name(f".{real.name}.lock")):
+        yield

@@ -1,0 +1,126 @@
+"""A gallery: enrolled people's grey crops, and the head that was fitted to them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from handlens.descriptors.face import LEVELS
+from handlens.extraction.workers import Reading, in_order
+from handlens.face.crops import NO_FACE, sighting_of
+from handlens.learning.faces import FaceHead
+from handlens.learning.faces_fit import FEWEST_PEOPLE
+from handlens.photos.find import Photos, gather
+from handlens.photos.source import Photo, Skipped
+from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
+from handlens.support.typed import Floats, Integers, Pixels
+
+#: Under this, the best candidate is `unsure` even if it is nobody strange.
+_LEAST_CONFIDENCE = 0.7
+
+
+@dataclass(frozen=True)
+class Candidate:
+    name: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Match:
+    """A lead for a person to check, never proof. `label` is the best candidate in any case.
+
+    `confidence` assumes that the person is enrolled; `status` is "unfamiliar" if that is in doubt.
+    `resolution` is the (columns, rows) at which it was compared; `faces` counts those seen.
+    """
+
+    path: str
+    label: str | None
+    confidence: float | None
+    status: str
+    reason: str | None = None
+    candidates: list[Candidate] = field(default_factory=list)
+    resolution: tuple[int, int] | None = None
+    faces: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """`crops` has shape (photos, 80, 64), with each one's person in `owners` and photo's SHA-256 in
+    `digests`. `skipped` lists the photos that the last enrolment could not use; it is not saved.
+    """
+
+    names: list[str]
+    crops: Pixels = field(repr=False)
+    owners: Integers = field(repr=False)
+    digests: Pixels = field(repr=False)
+    head: FaceHead | None = field(repr=False)
+    skipped: list[Skipped] = field(default_factory=list, repr=False)
+
+    @property
+    def people(self) -> dict[str, int]:
+        """How many photos each person has."""
+        return dict(zip(self.names, np.bincount(self.owners).tolist(), strict=True))
+
+    def identify(
+        self,
+        photos: Photos,
+        *,
+        candidates: int = 3,
+        crops: bool = False,
+        jobs: int | None = None,
+        progress: bool = True,
+    ) -> list[Match]:
+        """Return a row for each photo's largest face. With `crops`, no face is searched for."""
+        if (head := self.head) is None:
+            raise HandlensError("nobody is enrolled in this gallery")
+        if candidates < 1:
+            raise UsageError(f"candidates must be at least 1, not {candidates}")
+        reading = Reading(jobs, progress=progress)
+        return list(
+            in_order(lambda own: self._match(head, own, candidates, crops), gather(photos), reading)
+        )
+
+    @cached_property
+    def _mean_face(self) -> Floats:
+        return np.asarray(self.crops.mean(axis=0, dtype=np.float32))
+
+    def _match(self, head: FaceHead, photo: Photo, count: int, is_crop: bool) -> Match:
+        try:
+            sighting = sighting_of(photo, is_crop=is_crop)
+        except UnreadablePhotoError as error:
+            return Match(photo.path, None, None, "unreadable", str(error))
+        row = sighting.pixels(self._mean_face)
+        (shares, clear), level = head.match(row), head.levels[int(row[0])]
+        ranked = [
+            Candidate(self.names[at], float(shares[at]))
+            for at in np.argsort(-shares, kind="stable")[: max(2, count)]
+        ]
+        rows, columns = LEVELS[int(row[0])]
+        status, reason = "unfamiliar", "it could be someone who is not enrolled"
+        if not sighting.faces and not clear:
+            reason = NO_FACE
+        elif level.bar < 0:
+            status, reason = (
+                "unsure",
+                f"strangers cannot be told apart until {FEWEST_PEOPLE} people are enrolled",
+            )
+        elif clear and ranked[0].confidence < _LEAST_CONFIDENCE:
+            status, reason = "unsure", f"it could also be {ranked[1].name}"
+        elif clear:
+            status, reason = "ok", ""
+        elif 0 <= level.accepted < 0.5 <= head.levels[len(LEVELS) - 1].accepted or rows < 10:
+            reason = (
+                f"the face is too small: at {columns}x{rows} pixels, most enrolled people cannot "
+                "be told from strangers"
+            )
+        best = ranked[0]
+        return Match(
+            photo.path,
+            best.name,
+            best.confidence,
+            status,
+            reason or None,
+            ranked[:count],
+            (columns, rows),
+            sighting.faces,
+        )

@@ -1,0 +1,62 @@
+"""The gallery file; docs/model-file.md describes it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import handlens
+from handlens.descriptors.face import FULL
+from handlens.face.gallery import Gallery
+from handlens.model.archive import read_archive, write_archive
+from handlens.model.head_file import Stored, arrays_of, face_head_from
+from handlens.photos.outputs import check_output
+from handlens.support.errors import HandlensError
+from handlens.support.files import atomic_write
+from handlens.support.typed import Array, PathLike
+
+FORMAT, FORMAT_VERSION = "handlens-gallery", 1
+
+
+def save_gallery(gallery: Gallery, path: Path) -> None:
+    """Call this only while holding the gallery's lock."""
+    manifest = {
+        "format": FORMAT,
+        "format_version": FORMAT_VERSION,
+        "written_by": handlens.__version__,
+        "notice": "Biometric data: this file holds grey pictures of the faces of these people.",
+        "people": gallery.names,
+    }
+    arrays = {
+        "crops": gallery.crops,
+        "owners": gallery.owners.astype("i8"),
+        "digests": gallery.digests,
+    }
+    check_output(path)
+    with atomic_write(path, private=True) as stream:
+        write_archive(
+            stream, manifest, arrays | (arrays_of(gallery.head, "head") if gallery.head else {})
+        )
+
+
+def load_gallery(path: PathLike) -> Gallery:
+    """Open a gallery file. No code from the file is run."""
+    if not Path(path).is_file():
+        raise HandlensError(f"there is no gallery {path}: `handlens face enroll` makes one")
+    return read_archive(Path(path), FORMAT, FORMAT_VERSION, _gallery)
+
+
+def _gallery(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Gallery:
+    names, stored, count = list(manifest["people"]), Stored(arrays), len(arrays["owners"])
+    owners = stored.array("owners", "i8", count)
+    if len({name for name in names if isinstance(name, str)}) != len(names) or set(
+        owners.tolist()
+    ) != set(range(len(names))):
+        raise ValueError("people")
+    head = face_head_from(stored, "head", len(names)) if names else None
+    return Gallery(
+        names,
+        stored.array("crops", "u1", count, *FULL),
+        owners,
+        stored.array("digests", "u1", count, 32),
+        head,
+    )

@@ -1,0 +1,240 @@
+"""Enrolling, identifying and removing."""
+
+import shutil
+import stat
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+import handlens
+from handlens.descriptors import face_pixels
+from handlens.face import gallery_file
+from tests.face.drawing import portrait, write_people
+from tests.helpers import encoded, python, scene, write
+
+PEOPLE = range(8)
+
+
+@pytest.fixture(scope="module")
+def people(tmp_path_factory):
+    return write_people(tmp_path_factory.mktemp("people"), PEOPLE, 3)
+
+
+@pytest.fixture(scope="module")
+def gallery_path(people, tmp_path_factory):
+    path = tmp_path_factory.mktemp("gallery") / "staff.gallery"
+    handlens.enroll(path, people)
+    return path
+
+
+@pytest.fixture(scope="module")
+def gallery(gallery_path):
+    return handlens.load_gallery(gallery_path)
+
+
+@pytest.fixture
+def own_gallery(gallery_path, tmp_path):
+    (tmp_path / "own").mkdir()
+    return shutil.copy(gallery_path, tmp_path / "own/staff.gallery")
+
+
+def probes(people, size, takes=(10, 11, 12), how=Image.Resampling.LANCZOS):
+    return [
+        np.asarray(Image.fromarray(portrait(own, take)).resize(size, how))
+        for own in people
+        for take in takes
+    ]
+
+
+@pytest.mark.parametrize("size", [(92, 112), (30, 41), (15, 21), (9, 11)])
+@pytest.mark.parametrize(
+    "how", [Image.Resampling.BOX, Image.Resampling.LANCZOS, Image.Resampling.NEAREST]
+)
+def test_enrolled_people_are_named_at_any_size_from_any_filter(gallery, size, how):
+    rows = gallery.identify(probes(PEOPLE, size, how=how))
+    assert [row.label for row in rows] == [f"p{own:02}" for own in PEOPLE for _ in range(3)]
+    assert all(row.candidates[0].confidence >= row.candidates[2].confidence for row in rows)
+    if size[0] > 20:
+        assert {row.status for row in rows} == {"ok"}
+
+
+@pytest.mark.parametrize("size", [(92, 112), (15, 21), (8, 10), (4, 5), (2, 2)])
+def test_strangers_are_unfamiliar_at_every_size(gallery, size):
+    rows = gallery.identify(probes(range(100, 300), size, [0]))
+    assert sum(row.status != "unfamiliar" for row in rows) <= 2
+    assert any("too small" in (row.reason or "") for row in rows) or size[0] > 4
+
+
+def test_what_is_no_face_is_never_ok(gallery):
+    rows = gallery.identify(
+        [np.zeros((112, 92)), scene(0, 300, 400), scene(1, 1, 1), "missing.png"]
+    )
+    assert [row.status for row in rows] == ["unfamiliar"] * 3 + ["unreadable"]
+    assert "no frontal face" in rows[1].reason
+
+
+def test_an_enlarged_picture_counts_at_the_size_it_came_from(gallery):
+    (small,) = probes([3], (8, 10), [10])
+    large = cv2.resize(small, (92, 112), interpolation=cv2.INTER_CUBIC)
+    (row,) = gallery.identify(large)
+    assert (row.resolution, row.label) == ((8, 10), "p03")
+    assert face_pixels(portrait(3, 10))["face_level"] == 6
+
+
+def test_one_photo_a_person_works(tmp_path):
+    gallery = handlens.enroll(tmp_path / "g", write_people(tmp_path / "data", PEOPLE, 1))
+    rows = gallery.identify(probes(PEOPLE, (23, 28), [10]))
+    assert [row.label for row in rows] == gallery.names
+    assert all(own.accepted < 0 for own in gallery.head.levels.values())  # copies prove nothing
+
+
+def test_people_can_be_added_singly_and_too_few_are_never_ok(cli, people, tmp_path):
+    path = tmp_path / "g"
+    for count, name in enumerate(["=one", "p01"], 1):
+        result = cli(
+            "face", "enroll", path, *(people / f"p0{count - 1}").iterdir(), "--name", name, "--json"
+        )
+        assert len(result.json["people"]) == count
+        (row,) = cli(
+            "face", "identify", path, people / "p00/0.png", "--json", "--csv", tmp_path / "r.csv"
+        ).json
+        assert (row["label"], row["status"]) == ("=one", "unsure")
+    assert "'=one" in (tmp_path / "r.csv").read_text()
+    assert "--name" in cli("face", "enroll", path, people / "p02").error
+    assert "the same photo is =one's" in cli("face", "enroll", path, people).error
+    for name in ("P01", "=one"):
+        assert cli("face", "remove", path, name).status == 0
+    assert cli("face", "list", path, "--json").json["people"] == []
+    assert "nobody is enrolled" in cli("face", "identify", path, people).error
+
+
+def test_enrolling_again_changes_nothing(own_gallery, people):
+    before = own_gallery.read_bytes()
+    assert handlens.enroll(own_gallery, people).people == dict.fromkeys(
+        [f"p0{own}" for own in PEOPLE], 3
+    )
+    assert own_gallery.read_bytes() == before
+
+
+def test_removing_leaves_the_file_of_a_gallery_that_never_had_them(
+    own_gallery, tmp_path, people, empty_cache
+):
+    handlens.train(people, pretrained=False)
+    digest = handlens.load_gallery(own_gallery).digests[-1].tobytes()
+    assert digest in (empty_cache / "features.sqlite").read_bytes()
+    write(own_gallery.with_name(".staff.gallery.partial"), digest)  # left by a killed writer
+    handlens.unenroll(own_gallery, "p07")
+    handlens.enroll(tmp_path / "never", write_people(tmp_path / "fewer", range(7), 3), jobs=1)
+    assert own_gallery.read_bytes() == (tmp_path / "never").read_bytes()
+    for path in (*empty_cache.iterdir(), *own_gallery.parent.iterdir()):
+        assert digest not in path.read_bytes()
+
+
+def test_a_gallery_is_private_and_faces_are_never_cached(
+    gallery_path, gallery, people, empty_cache
+):
+    assert stat.S_IMODE(gallery_path.stat().st_mode) == 0o600
+    gallery.identify(people)
+    model = handlens.train(people, preset="face", folds=3)
+    assert model.score.accuracy == 1
+    assert not (empty_cache / "features.sqlite").exists()
+
+
+def test_a_failed_write_leaves_the_old_gallery(own_gallery, monkeypatch):
+    def dying(stream, *_):
+        stream.write(b"half")
+        raise KeyboardInterrupt
+
+    before = own_gallery.read_bytes()
+    monkeypatch.setattr(gallery_file, "write_archive", dying)
+    with pytest.raises(KeyboardInterrupt):
+        handlens.unenroll(own_gallery, "p00")
+    assert own_gallery.read_bytes() == before
+
+
+def test_two_writers_both_get_in(tmp_path):
+    folders = [write_people(tmp_path / str(own), [own], 1) for own in (20, 21)]
+    writers = [
+        subprocess.Popen([sys.executable, "-m", "handlens", "face", "enroll", tmp_path / "g", own])
+        for own in folders
+    ]
+    assert [own.wait() for own in writers] == [0, 0]
+    assert handlens.load_gallery(tmp_path / "g").names == ["p20", "p21"]
+
+
+def test_other_files_are_neither_replaced_nor_taken_for_galleries(
+    cli, model_file, people, tmp_path, gallery_path
+):
+    for path in (
+        write(tmp_path / "notes.txt", b"mine"),
+        model_file,
+        write(tmp_path / "cut", gallery_path.read_bytes()[:9000]),
+    ):
+        before = path.read_bytes()
+        assert "not a handlens gallery" in cli("face", "enroll", path, people).error
+        assert path.read_bytes() == before
+    assert "nobody called" in cli("face", "remove", gallery_path, "p99").error
+
+
+@pytest.mark.parametrize("recipe", [("--preset", "face"), ("--method", "elmeslouhi-hmm")])
+def test_both_recipes_train_save_and_report(cli, people, tmp_path, recipe):
+    outputs = "-o", tmp_path / "m.lens", "--report", tmp_path / "r.html", "--folds", 3
+    assert cli("train", people, *recipe, *outputs, "--json").json["accuracy"] > 0.9
+    rows = handlens.load(tmp_path / "m.lens").predict(probes(PEOPLE, (46, 56), [10]))
+    assert [row.label for row in rows] == [f"p0{own}" for own in PEOPLE]
+
+
+def test_reproduce_gives_each_table_or_only_a_part(cli, people, tmp_path):
+    call = "reproduce", "face", people, "--shrink", 1, "--shrink", 8, "--training", 2
+    cells = cli(*call, "--json", "--figures", tmp_path).json["methods"]
+    assert len(cells) == 2 * (4 + 4 + 6 + 1)
+    assert all(own["accuracy"] > 0.8 for own in cells if own["method"] in ("hmm", "face"))
+    assert (tmp_path / "epochs.svg").exists()
+    assert "adaboost" not in cli(*call, "--part", "descriptors").out
+    assert cli(*call, "--part", "all").status == 2
+
+
+def test_identifying_crops_loads_neither_the_network_nor_scikit_learn(gallery_path, people):
+    code = (
+        "import sys, handlens; handlens.load_gallery(sys.argv[1]).identify(sys.argv[2]);"
+        "print({'onnxruntime', 'sklearn', 'skimage'} & set(sys.modules))"
+    )
+    assert python(code, gallery_path, people / "p00").stdout == "set()\n"
+
+
+def test_real_faces_are_found_and_aligned_in_ordinary_photos(shared, tmp_path):
+    folders = sorted((shared / "orl-faces").iterdir())[:12]
+    scenes = []
+    for number, folder in enumerate(folders):
+        *first, last = sorted(folder.iterdir())[:6]
+        for path in first:
+            write(tmp_path / "crops" / folder.name / path.name, path.read_bytes())
+        warp = cv2.getRotationMatrix2D((46, 56), 2 * number - 11, 1.5)
+        warp[:, 2] += 150 + 10 * number, 120
+        scenes.append(
+            cv2.warpAffine(np.asarray(Image.open(last)), warp, (560, 400), borderValue=45)
+        )
+    rows = handlens.enroll(tmp_path / "g", tmp_path / "crops").identify(scenes)
+    right = [
+        row.label == folder.name
+        for row, folder in zip(rows, folders, strict=True)
+        if row.status == "ok"
+    ]
+    assert all(right)
+    assert len(right) >= 9
+
+
+def test_real_portraits_enrol_and_a_photo_without_one_face_is_skipped(shared, tmp_path):
+    fronts = sorted((shared / "ortho-views/face-front").iterdir())[:12]
+    for path in fronts:
+        write(tmp_path / "data" / path.name[:9] / path.name, path.read_bytes())
+    write(tmp_path / "data/nobody/a.png", encoded(scene(0, 300, 400)))
+    write(tmp_path / "data/two/a.png", encoded(np.hstack([Image.open(own) for own in fronts[:2]])))
+    gallery = handlens.enroll(tmp_path / "g", tmp_path / "data")
+    assert [own.reason[:16] for own in gallery.skipped] == ["no frontal face ", "it shows 2 faces"]
+    rows = gallery.identify(sorted((shared / "ortho-views/face-front-smile").iterdir())[:12])
+    assert [row.label for row in rows] == gallery.names
