@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from tests.face.drawing import write_people
 from tests.grain.drawing import drawn_tray
 from tests.helpers import ROOT, encoded, write
 
@@ -20,6 +21,7 @@ def examples_folder(seeds, new_seeds, tmp_path, monkeypatch):
     shutil.copytree(new_seeds, tmp_path / "new-photos")
     shutil.copy(new_seeds / "plain/plain-01.jpg", tmp_path / "new-photos/one.jpg")
     write(tmp_path / "trays/one.png", encoded(drawn_tray(30, 3)))
+    write_people(tmp_path / "people", range(3), 1)
     monkeypatch.chdir(tmp_path)
 
 

@@ -17,6 +17,7 @@ ORDER = [
     "grain",
     "ortho",
     "face",
+    "web",
     "cli",
 ]
 

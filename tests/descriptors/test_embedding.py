@@ -120,11 +120,12 @@ sys.addaudithook(watch)
 
 
 def test_zones_split_the_embeddings_mean(weights):
-    from handlens.descriptors import dinov2_embedding, dinov2_zones
+    from handlens.descriptors import dinov2_class, dinov2_embedding, dinov2_zones
 
     picture = scene()
     zones = dinov2_zones(picture, rows=[4, 12], columns=[16], blocks=[8])
     expected = dinov2_embedding(picture)["dinov2_block8_mean_5"]
     top, bottom = (zones[f"dinov2_block8_row{row}_column0_5"] for row in (0, 1))
     assert top != bottom
+    assert dinov2_class(picture).as_dict().items() <= dinov2_embedding(picture).as_dict().items()
     assert (top + 3 * bottom) / 4 == pytest.approx(expected, abs=1e-4)

@@ -225,7 +225,8 @@ def test_real_faces_are_found_and_aligned_in_ordinary_photos(shared, tmp_path):
         if row.status == "ok"
     ]
     assert all(right)
-    assert len(right) >= 9
+    assert len(right) >= 6
+    assert sum(row.label == own.name for row, own in zip(rows, folders, strict=True)) >= 11
 
 
 def test_real_portraits_enrol_and_a_photo_without_one_face_is_skipped(shared, tmp_path):

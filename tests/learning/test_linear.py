@@ -30,7 +30,7 @@ def test_ridge_and_its_left_out_predictions_equal_refits(seed, width, penalty):
     random = np.random.default_rng(seed)
     design, targets = random.normal(size=(24, width)), random.normal(size=(24, 2))
     groups = random.integers(0, 9, 24)
-    coefficients, left_out = fit_ridge(design, targets, groups, penalty)
+    coefficients, left_out = fit_ridge(design.__getitem__, targets, groups, penalty)
     reference = Ridge(penalty, fit_intercept=False)
     np.testing.assert_allclose(coefficients, reference.fit(design, targets).coef_.T, atol=1e-8)
     for group in set(groups):

@@ -28,6 +28,7 @@ from handlens.cli import (
     ortho,
     predict,
     reproduce,
+    serve,
     train,
 )
 from handlens.cli.text import printable
@@ -43,6 +44,7 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
+    serve.serve,
     train.train,
     predict.predict,
     evaluate.evaluate,

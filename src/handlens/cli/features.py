@@ -22,6 +22,7 @@ def features(
         Option("--output", "-o", metavar="FILE", help="A .csv, .parquet or .npz file to write."),
     ],
     as_json: options.AsJson = False,
+    scheduler: options.Scheduler = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     weights: options.Weights = None,
@@ -30,7 +31,9 @@ def features(
     from handlens.extraction.export import check_table_output
 
     check_table_output(output, [data])
-    table = handlens.features(data, ",".join(sets), jobs=jobs, cache=not no_cache)
+    table = handlens.features(
+        data, ",".join(sets), scheduler=scheduler, jobs=jobs, cache=not no_cache
+    )
     table.save(output)
     if as_json:
         skipped = [asdict(item) for item in table.skipped]

@@ -145,7 +145,7 @@ def _print_photos(rows: "list[TrayRow]") -> None:
 
 
 def _print_lot(rows: "list[TrayRow]", lot: "Lot", expect: str | None) -> None:
-    from handlens.grain.files import lot_lines, lot_notes
+    from handlens.grain.files import lot_lines, lot_notes, lot_sizes
 
     say(
         "",
@@ -153,10 +153,7 @@ def _print_lot(rows: "list[TrayRow]", lot: "Lot", expect: str | None) -> None:
         f"{lot.measured:,} of them measured.",
     )
     if lot.sizes:
-        say(
-            "Whole grains: "
-            + ", ".join(f"{name.replace('_', ' ')} {own}" for name, own in lot.sizes.items())
-        )
+        say(lot_sizes(lot))
     lines = [
         [
             name,

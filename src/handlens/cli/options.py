@@ -60,6 +60,10 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON document and noth
 Jobs = Annotated[
     int | None, Option(metavar="N", help="Photos read at once.  [default: every core]")
 ]
+Scheduler = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Send the photos to this Dask cluster to be measured."),
+]
 NoCache = Annotated[bool, Option("--no-cache", help="Neither read nor write the feature cache.")]
 Weights = Annotated[
     Path | None,

@@ -27,6 +27,7 @@ def predict(
     ] = None,
     px_per_mm: options.PxPerMm = None,
     as_json: options.AsJson = False,
+    scheduler: options.Scheduler = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     weights: options.Weights = None,
@@ -34,11 +35,12 @@ def predict(
     """Name the class of each photo."""
     from handlens.extraction.workers import Reading
     from handlens.model import sorting
+    from handlens.model.model import prediction_rows
     from handlens.photos.find import gather, require_photos
-    from handlens.photos.outputs import check_output
+    from handlens.photos.outputs import check_output, write_table
     from handlens.photos.source import Skipped, at_scale, report_unreadable
 
-    reading = Reading(jobs, not no_cache)
+    reading = Reading(jobs, not no_cache, scheduler=scheduler)
     if csv is not None:
         check_output(csv, [model, *photos])
     if sort_into is not None and sort_into.is_file():
@@ -47,7 +49,7 @@ def predict(
     require_photos(found, photos)
     rows = list(loaded.verdicts([at_scale(photo, px_per_mm) for photo in found], reading))
     if csv is not None:
-        _write_csv(csv, rows, loaded.classes)
+        write_table(csv, prediction_rows(rows, loaded.classes))
     if sort_into is not None:
         count = sorting.sort_into(sort_into, found, rows, loaded.classes)
         logging.getLogger("handlens").info(
@@ -74,28 +76,3 @@ def print_rules(rows: Sequence[Any]) -> None:
     for row in rows:
         if rules := getattr(row, "rules", None):
             say("", row.path, *(f"  {rule}" for rule in rules))
-
-
-def _write_csv(path: Path, rows: Sequence["Prediction"], classes: Sequence[str]) -> None:
-    from handlens.photos.outputs import write_table
-
-    header = [
-        "path",
-        "label",
-        "confidence",
-        "status",
-        "reason",
-        *(f"p({name})" for name in classes),
-    ]
-    lines = [
-        [
-            row.path,
-            row.label,
-            row.confidence,
-            row.status,
-            row.reason,
-            *map(row.probabilities.get, classes),
-        ]
-        for row in rows
-    ]
-    write_table(path, [header, *lines])

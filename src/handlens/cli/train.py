@@ -25,6 +25,7 @@ def train(
     csv: options.AnswersCsv = None,
     figures: options.Figures = None,
     as_json: options.AsJson = False,
+    scheduler: options.Scheduler = None,
     jobs: options.Jobs = None,
     no_cache: options.NoCache = False,
     weights: options.Weights = None,
@@ -43,7 +44,7 @@ def train(
     from handlens.model.presets import preset_recipe
 
     recipe = preset_recipe(preset, pretrained=not no_pretrained, method=method, epochs=epochs)
-    plan, reading = Plan(folds, repeats, seed), Reading(jobs, not no_cache)
+    plan, reading = Plan(folds, repeats, seed), Reading(jobs, not no_cache, scheduler=scheduler)
     outputs = Outputs(report, csv, figures)
     check_model_output(output)
     outputs.check([data], [output])

@@ -25,7 +25,7 @@ from handlens.model.fitting import fit_model
 from handlens.model.model import Model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
-from handlens.photos.dataset import read_dataset
+from handlens.photos.dataset import Dataset, read_dataset
 from handlens.splits.groups import with_named_groups
 from handlens.support.errors import UsageError
 from handlens.support.typed import Mask, PathLike
@@ -44,6 +44,7 @@ def train(
     folds: int = 5,
     repeats: int = 1,
     seed: int = 0,
+    scheduler: str | None = None,
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
@@ -66,9 +67,11 @@ def train(
         How long a CNN method trains.
     folds, repeats, seed : int
         The cross-validation. They change the score, never the model.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then measure the photos.
     """
     recipe = preset_recipe(preset, pretrained=pretrained, method=method, epochs=epochs)
-    plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress)
+    plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress, scheduler)
     labelled = read_for_training(data, recipe.steps, groups, reading, px_per_mm)
     if withheld := why_unscored(labelled):
         logging.getLogger("handlens").warning("No score: %s.", withheld)
@@ -77,7 +80,7 @@ def train(
 
 
 def read_for_training(
-    data: PathLike,
+    data: PathLike | Dataset,
     steps: Sequence[Step],
     groups: str | None,
     reading: Reading,

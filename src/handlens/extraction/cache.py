@@ -87,8 +87,8 @@ class FeatureCache:
                             Path(f"{self._path}{suffix}").unlink()
 
 
-def forget(digests: Sequence[bytes]) -> None:
-    """Erase all entries for these photos, down to the bytes in the file. Failure is an error."""
+def forget(digests: Sequence[bytes], *, thoroughly: bool = True) -> None:
+    """Erase all entries for these photos; `thoroughly`, down to the bytes in the file."""
     path = cache_folder() / "features.sqlite"
     if not path.exists():
         return
@@ -96,6 +96,8 @@ def forget(digests: Sequence[bytes]) -> None:
         with contextlib.closing(_connect(path)) as connection:
             spans = [(own, own + b"\xff" * 64) for own in digests]
             erased = connection.executemany("DELETE FROM entries WHERE key BETWEEN ? AND ?", spans)
+            if not thoroughly:
+                return
             # Entries that were dropped earlier may linger on free pages too.
             if erased.rowcount or connection.execute("PRAGMA freelist_count").fetchone()[0]:
                 connection.execute("VACUUM")

@@ -3,19 +3,21 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import asdict
+from typing import IO
 
 import cv2
 import numpy as np
+from PIL import Image
 
 from handlens.extraction.cache import FeatureCache
+from handlens.extraction.cluster import computing, portable
 from handlens.extraction.extract import cache_key
 from handlens.extraction.steps import Step, measure
 from handlens.extraction.variation import Variation, varied
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
 from handlens.photos.source import Photo
-from handlens.photos.view import View
-from handlens.support.typed import Floats, Pixels
+from handlens.support.typed import Floats
 
 
 def measure_copies(
@@ -32,24 +34,34 @@ def measure_copies(
         with photo.opened() as (content, digest):
             keys = [digest + described + cache_key(asdict(own)) for own in wanted]
             rows = [cache.get(key) or b"" for key in keys]
-            if not all(rows):
-                with decoded(content, steps[0].view) as picture:
-                    for at in (at for at, row in enumerate(rows) if not row):
-                        rows[at] = np.concatenate(
-                            measure(_at_view(varied(picture, wanted[at]), steps[0].view), steps),
-                            dtype="f4",
-                        ).tobytes()
-                        cache.put(keys[at], rows[at])
+            if missing := [at for at, row in enumerate(rows) if not row]:
+                found = call(
+                    _measured, portable(content, reading), [wanted[at] for at in missing], steps
+                )
+                for at, row in zip(missing, found, strict=True):
+                    rows[at] = row
+                    cache.put(keys[at], row)
         return rows
 
-    with closing(FeatureCache(enabled=reading.cache)) as cache:
+    with closing(FeatureCache(enabled=reading.cache)) as cache, computing(reading) as (call, busy):
         content = b"".join(
             row
-            for rows in in_order(one, list(zip(photos, variations, strict=True)), reading)
+            for rows in in_order(
+                one, list(zip(photos, variations, strict=True)), busy, "Varying photos"
+            )
             for row in rows
         )
     return np.frombuffer(content, np.float32).reshape(sum(map(len, variations)), -1)
 
 
-def _at_view(picture: Pixels, view: View) -> Pixels:
-    return np.asarray(cv2.resize(picture, view.shape(*picture.shape[:2])[::-1]), np.uint8)
+def _measured(
+    content: IO[bytes] | Image.Image, wanted: Sequence[Variation], steps: Sequence[Step]
+) -> list[bytes]:
+    view = steps[0].view
+    with decoded(content, view) as picture:
+        copies = (varied(picture, own) for own in wanted)
+        seen = (
+            np.asarray(cv2.resize(own, view.shape(*own.shape[:2])[::-1]), np.uint8)
+            for own in copies
+        )
+        return [np.concatenate(measure(own, steps), dtype="f4").tobytes() for own in seen]

@@ -42,6 +42,7 @@ def features(
     data: PathLike,
     sets: str | Sequence[str],
     *,
+    scheduler: str | None = None,
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
@@ -52,7 +53,7 @@ def features(
     )
     dataset = read_dataset(data, need_labels=False)
     photos = [sample.photo for sample in dataset.samples]
-    table = extract(photos, steps, Reading(jobs, cache, progress), dtype="float64")
+    table = extract(photos, steps, Reading(jobs, cache, progress, scheduler), dtype="float64")
     report_unreadable(table.skipped, len(dataset.samples), dataset.skipped)
     samples = [dataset.samples[index] for index in table.kept]
     return LabelledFeatures(

@@ -13,6 +13,7 @@ import PIL.Image
 
 import handlens
 from handlens.extraction.cache import FeatureCache
+from handlens.extraction.cluster import computing, portable
 from handlens.extraction.sketch import SKETCH, SKETCH_VIEW, sketch_of
 from handlens.extraction.steps import Columns, Step, columns_of, measure
 from handlens.extraction.workers import Reading, in_order
@@ -64,12 +65,12 @@ def measure_photos(
                 values = None if stored is None else np.frombuffer(stored, dtype)
                 stored = cache.get(digest + sketch_key) if sketches else None
                 sketch = None if stored is None else np.frombuffer(stored, SKETCH)
-                parts, new_sketch = _compute(
-                    content,
-                    steps if values is None else [],
-                    sketches and sketch is None,
-                    photo.px_per_mm,
-                )
+                wanted = steps if values is None else [], sketches and sketch is None
+                parts, new_sketch = list[Floats](), None
+                if any(wanted):
+                    parts, new_sketch = call(
+                        _compute, portable(content, reading), *wanted, photo.px_per_mm
+                    )
         except UnreadablePhotoError as error:
             return Skipped(photo.path, str(error))
         if values is None:
@@ -81,8 +82,11 @@ def measure_photos(
         return Measured(values, digest, sketch)
 
     biometric = any(step.subject in ("face", "face-oval") for step in steps)
-    with closing(FeatureCache(enabled=reading.cache and not biometric)) as cache:
-        yield from in_order(one, photos, reading)
+    with (
+        closing(FeatureCache(enabled=reading.cache and not biometric)) as cache,
+        computing(reading) as (call, busy),
+    ):
+        yield from in_order(one, photos, busy)
 
 
 def extract(

@@ -23,6 +23,7 @@ class Reading:
     jobs: int | None = None
     cache: bool = True
     progress: bool = True
+    scheduler: str | None = None
 
     def __post_init__(self) -> None:
         if self.jobs not in (None, -1) and not 1 <= (self.jobs or 0) <= 1024:

@@ -15,7 +15,7 @@ from handlens.face.crops import Sighting, aligned_crops, sightings_to_enrol
 from handlens.face.gallery import Gallery
 from handlens.face.gallery_file import load_gallery, save_gallery
 from handlens.learning.faces_fit import fit_faces
-from handlens.photos.dataset import Sample, read_dataset
+from handlens.photos.dataset import Dataset, Sample, read_dataset
 from handlens.photos.find import Photos, gather, normalised
 from handlens.photos.outputs import check_output
 from handlens.photos.source import Skipped, report_unreadable
@@ -31,7 +31,7 @@ _EMPTY = Gallery(
 
 def enroll(
     gallery: PathLike,
-    data: Photos,
+    data: Photos | Dataset,
     *,
     name: str | None = None,
     crops: bool = False,
@@ -83,7 +83,7 @@ def enroll(
 def unenroll(
     gallery: PathLike, name: str, *, jobs: int | None = None, progress: bool = True
 ) -> Gallery:
-    """Remove a person: the file becomes what it would be had they never been in it.
+    """Remove a person: the file is made afresh from the other people's crops alone.
 
     What other commands have cached of their enrolled photos is erased too.
     """
@@ -108,7 +108,9 @@ def _tidy(name: str) -> str:
     return " ".join(normalised(name).split())
 
 
-def _samples(data: Photos, name: str | None) -> tuple[list[Sample], list[Skipped]]:
+def _samples(data: Photos | Dataset, name: str | None) -> tuple[list[Sample], list[Skipped]]:
+    if isinstance(data, Dataset):
+        return data.samples, data.skipped
     if name is None:
         if not isinstance(data, str | os.PathLike):
             raise UsageError(

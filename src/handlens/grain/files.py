@@ -55,6 +55,21 @@ def lot_lines(lot: Lot, expect: str | None) -> list[tuple[str, Share | None, str
     return lines
 
 
+def lot_sizes(lot: Lot) -> str:
+    """Return a sentence on the whole grains, or nothing if there are none."""
+    own = lot.sizes
+    size = (
+        f"{own['length_mm']} x {own['width_mm']} mm ({own['length_class']}), "
+        if "length_mm" in own
+        else ""
+    )
+    return (
+        f"Whole grains: {size}{own['ratio']} times as long as wide ({own['shape_class']})."
+        if own
+        else ""
+    )
+
+
 def lot_notes(rows: Sequence[TrayRow], lot: Lot) -> list[str]:
     notes = [f"{row.path}: {row.reason}." for row in rows if row.reason and row.count is not None]
     notes += dict.fromkeys(note for row in rows for note in row.notes)

@@ -1,5 +1,6 @@
 """The marker sheet, ready to print."""
 
+import io
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -21,6 +22,11 @@ _LINES = {
 def write_sheet(path: Path) -> None:
     if path.suffix.lower() != ".pdf":
         raise UsageError(f"the sheet is a PDF: name it {path.stem}.pdf")
+    with output_file(path) as stream:
+        stream.write(sheet_pdf())
+
+
+def sheet_pdf() -> bytes:
     page = Image.fromarray(drawn_sheet(_PX_PER_MM))
     pen, middle = ImageDraw.Draw(page), page.width // 2
     for top, line in _LINES.items():
@@ -28,11 +34,8 @@ def write_sheet(path: Path) -> None:
         pen.text((middle, top * _PX_PER_MM), line, "black", font, "mm")
     half, top = 50 * _PX_PER_MM, 242 * _PX_PER_MM
     pen.rectangle((middle - half, top, middle + half - 1, top + 2 * _PX_PER_MM), "black")
-    with output_file(path) as stream:
-        page.save(
-            stream,
-            "PDF",
-            resolution=_PX_PER_MM * MM_AN_INCH,
-            quality=95,
-            title="handlens grain sheet",
-        )
+    stream = io.BytesIO()
+    page.save(
+        stream, "PDF", resolution=_PX_PER_MM * MM_AN_INCH, quality=95, title=_LINES[min(_LINES)]
+    )
+    return stream.getvalue()

@@ -110,10 +110,8 @@ def _blank_rows(photos: Photos) -> Iterator[tuple[Photo, LeafRow]]:
     for given in as_photos(photos):
         if isinstance(given, PhotoArray):
             yield given, LeafRow(given.path, "")
-        elif Path(given.path).suffix.lower() not in TABLE_SUFFIXES:
-            yield from (
-                (photo, LeafRow(photo.path, _folder(photo))) for photo in gather(given.path)
-            )
+        elif given.location or Path(given.path).suffix.lower() not in TABLE_SUFFIXES:
+            yield from ((photo, LeafRow(photo.path, _folder(photo))) for photo in gather(given))
         else:
             dataset = read_dataset(given.path, need_labels=False)
             for sample in dataset.samples:

@@ -22,10 +22,13 @@ class Scaler:
 
     @classmethod
     def fit(cls, values: Floats, rooted: Mask) -> Self:
-        evened = _evened(values, rooted)
-        centre = evened.mean(axis=0)
-        evened -= centre
-        spread = np.sqrt(np.einsum("rc,rc->c", evened, evened) / len(values))
+        parts = np.array_split(values, 1 + len(values) // 1024)
+        centre, squares = np.zeros((2, values.shape[1]))
+        for part in parts:
+            centre += _evened(part, rooted).sum(axis=0) / len(values)
+        for part in parts:
+            squares += np.einsum("rc,rc->c", away := _evened(part, rooted) - centre, away)
+        spread = np.sqrt(squares / len(values))
         return cls(rooted, centre, 1 / np.where(spread > 1e-9, spread, np.inf))
 
     def apply(self, values: Floats, limit: float = _LIMIT) -> Floats:
@@ -45,7 +48,8 @@ class LinearHead:
 
     def scores(self, values: Floats) -> Floats:
         # Row by row: a matrix product's last digits would depend on the batch.
-        weighted = np.einsum("rf,fc->rc", self.scaler.apply(values), self.coefficients)
+        parts = (self.scaler.apply(own) for own in np.array_split(values, 1 + len(values) // 1024))
+        weighted = np.concatenate([np.einsum("rf,fc->rc", own, self.coefficients) for own in parts])
         return np.asarray(weighted + self.intercepts)
 
     def parts(self, values: Floats, first: Integers, second: Integers) -> Floats:

@@ -81,11 +81,14 @@ def fit_linear(
     column_scales = np.sqrt(shares / np.maximum(np.bincount(families, minlength=len(shares)), 1))[
         families
     ]
-    design = np.full((len(values), len(families) + 1), _CONSTANT)
-    for start in range(0, len(values), 512):
-        part = slice(start, start + 512)
-        np.multiply(scaler.apply(values[part]), column_scales, out=design[part, :-1])
-    design *= problem.row_scales
+    row_scales = problem.row_scales
+
+    def design(part: Integers) -> Floats:
+        own = np.full((len(part), len(families) + 1), _CONSTANT)
+        np.multiply(scaler.apply(values[part]), column_scales, out=own[:, :-1])
+        own *= row_scales[part]
+        return own
+
     solution, left_out = fit_ridge(design, problem.targets, groups, penalty)
     calibration = problem.calibration(left_out)
     solution *= calibration.sharpness

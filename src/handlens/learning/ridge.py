@@ -4,34 +4,46 @@ With hat matrix H, the residuals of a group g that was left out of the fit are
 inverse((I - H)[g, g]) @ residuals[g]. So one fit gives the cross-validation of all groups.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve, lapack, solve_triangular
+from scipy.linalg import blas, cho_factor, cho_solve, lapack, solve_triangular
 
 from handlens.support.typed import Array, Floats, Integers
 
 
 def fit_ridge(
-    design: Floats, targets: Floats, groups: Integers, penalty: float
+    design: Callable[[Integers], Floats], targets: Floats, groups: Integers, penalty: float
 ) -> tuple[Floats, Floats]:
     """Minimise ||design @ coefficients - targets||^2 + penalty * ||coefficients||^2.
 
-    Returns the coefficients, of shape (features, outputs), and each row's prediction by the fit
-    without its group, of shape (rows, outputs). Solves in rows or features, whichever are fewer.
+    `design` gives the rows asked for. Returns the coefficients, of shape (features, outputs), and
+    each row's prediction by the fit without its group, of shape (rows, outputs). Solves in rows or
+    features, whichever are fewer; in features, only a few rows are in memory at once.
     """
-    if len(design) <= design.shape[1]:
-        duals, left_out = fit_dual(design @ design.T, targets, groups, penalty)
-        return design.T @ duals, left_out
-    factor = _cholesky(design.T @ design, penalty)
-    coefficients = cho_solve((factor, True), design.T @ targets, check_finite=False)
-    residuals = targets - design @ coefficients
+    width = design(np.arange(1)).shape[1]
+    parts = np.array_split(np.arange(len(targets)), 1 + len(targets) // 1024)
+    if len(targets) <= width:
+        whole = np.empty((len(targets), width))
+        for rows in parts:
+            whole[rows] = design(rows)
+        duals, left_out = fit_dual(whole @ whole.T, targets, groups, penalty)
+        return whole.T @ duals, left_out
+    products, moments = np.zeros((width, width), order="F"), np.zeros((width, targets.shape[1]))
+    for rows in parts:
+        own = design(rows)
+        products = blas.dsyrk(1, own.T, 1, products, lower=True, overwrite_c=True)
+        moments += own.T @ targets[rows]
+    factor = _cholesky(products.T, penalty)
+    coefficients = cho_solve((factor, True), moments, check_finite=False)
     left_out = targets.copy()
     for rows in _equal_sized(groups):
-        flat = solve_triangular(factor, design[rows.ravel()].T, lower=True, check_finite=False)
+        own = design(rows.ravel())
+        residuals = targets[rows] - (own @ coefficients).reshape(*rows.shape, -1)
+        flat = solve_triangular(factor, own.T, lower=True, overwrite_b=True, check_finite=False)
         whitened = flat.T.reshape(*rows.shape, -1)
         blocks = np.eye(rows.shape[1]) - whitened @ whitened.transpose(0, 2, 1)
-        left_out[rows] -= np.linalg.solve(blocks, residuals[rows])
+        left_out[rows] -= np.linalg.solve(blocks, residuals)
     return coefficients, left_out
 
 

@@ -33,6 +33,14 @@ class Prediction:
     probabilities: dict[str, float] = field(default_factory=dict)
 
 
+def prediction_rows(rows: Sequence[Prediction], classes: Sequence[str]) -> Iterator[list[object]]:
+    """Yield a header, and a table row for each prediction."""
+    own = ["path", "label", "confidence", "status", "reason"]
+    yield [*own, *(f"p({name})" for name in classes)]
+    for row in rows:
+        yield [*(getattr(row, name) for name in own), *map(row.probabilities.get, classes)]
+
+
 @dataclass(frozen=True)
 class RuledPrediction(Prediction):
     """`rules` has each rule that was tried, with its values, in order."""
@@ -63,6 +71,7 @@ class Model:
         photos: Photos,
         *,
         px_per_mm: float | None = None,
+        scheduler: str | None = None,
         jobs: int | None = None,
         cache: bool = True,
         progress: bool = True,
@@ -78,7 +87,7 @@ class Model:
             The photos' scale, for a grain model that was trained with one.
         """
         found = [at_scale(photo, px_per_mm) for photo in gather(photos)]
-        return list(self.verdicts(found, Reading(jobs, cache, progress)))
+        return list(self.verdicts(found, Reading(jobs, cache, progress, scheduler)))
 
     def verdicts(self, photos: Sequence[Photo], reading: Reading) -> Iterator[Prediction]:
         photos = in_unit(photos, self.recipe.in_mm)

@@ -8,6 +8,7 @@ from handlens.ortho.archive import DISCARDED, REVIEW, UNNAMED, Archive, Entry
 from handlens.ortho.naming import Named
 from handlens.ortho.patients import OVERLAP
 from handlens.ortho.sittings import UNDATED, Sitting, clock
+from handlens.photos.formats import PICTURE_SUFFIXES
 from handlens.support.files import safe_name
 
 
@@ -88,7 +89,9 @@ def name_sitting(archive: Archive, visit: tuple[str, str], patient: str) -> tupl
 
 
 def _place(visit: tuple[str, str], view: str | None, source: PurePosixPath) -> PurePosixPath:
-    suffix = safe_name(f"x{source.suffix.lower()}")[1:]
+    suffix = source.suffix.lower() if source.suffix.lower() in PICTURE_SUFFIXES else ""
     if view in (None, DISCARDED):
-        return PurePosixPath(*visit, view or REVIEW, safe_name(source.stem) + suffix)
+        return PurePosixPath(
+            *visit, view or REVIEW, safe_name(source.stem).replace(".", "_") + suffix
+        )
     return PurePosixPath(*visit, f"{view}{suffix}")

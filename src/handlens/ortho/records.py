@@ -1,7 +1,7 @@
 """A camera card in, a sorted and laid-out patient record out."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,10 +15,10 @@ from handlens.ortho.pages import remove_if_empty, update_pages
 from handlens.ortho.patients import patients_of
 from handlens.ortho.settings import SETTINGS_FILE, TEMPLATE, Settings, read_settings
 from handlens.ortho.sittings import Sitting, split_sittings
-from handlens.ortho.tables import MANIFEST, SITTINGS, apply_tables, code_of, write_tables
+from handlens.ortho.tables import MANIFEST, SITTINGS, amend, apply_tables, code_of, write_tables
 from handlens.ortho.views import ARCHES, LABEL_OF
 from handlens.ortho.visits import Visit, sharpness, visits_in
-from handlens.photos.find import gather, lies_in, normalised, require_photos
+from handlens.photos.find import as_photos, gather, lies_in, normalised, require_photos
 from handlens.photos.outputs import check_output
 from handlens.photos.source import PhotoFile
 from handlens.support.errors import HandlensError, UsageError
@@ -60,7 +60,7 @@ class Records:
 
 
 def sort_records(
-    photos: PathLike | Iterable[PathLike],
+    photos: PathLike | Iterable[PathLike | PhotoFile],
     folder: PathLike,
     *,
     patient: str | None = None,
@@ -89,12 +89,13 @@ def sort_records(
     dry_run : bool
         Write nothing.
     """
-    given = [Path(own) for own in ([photos] if isinstance(photos, str | os.PathLike) else photos)]
+    sources = as_photos(photos)
+    given = [Path(own.path) for own in sources]
     folder, reading = Path(folder), Reading(jobs, cache, progress)
     _check_call(given, folder, patient, method)
     clinic = _settings(folder, settings)
     found = [
-        own for own in gather(given) if isinstance(own, PhotoFile) and not lies_in(own, folder)
+        own for own in gather(sources) if isinstance(own, PhotoFile) and not lies_in(own, folder)
     ]
     if given:
         require_photos(found, given)
@@ -135,6 +136,21 @@ def sort_records(
             f"{folder / SETTINGS_FILE}."
         )
     return Records(rows, visits, notes)
+
+
+def amend_records(
+    folder: Path, views: Mapping[str, str] | None = None, patients: Mapping[str, str] | None = None
+) -> Records:
+    """Do what typing these into the tables would: views by photo id, patients by sitting."""
+    clinic = _settings(folder, None)
+    with _opened(folder, dry=False) as archive:
+        apply_tables(archive)
+        amend(
+            archive,
+            {photo: (view, "the view") for photo, view in (views or {}).items()},
+            patients or {},
+        )
+        return Records([], _finish(archive, [], clinic, Reading(progress=False)), [])
 
 
 def _check_call(

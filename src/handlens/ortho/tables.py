@@ -1,6 +1,6 @@
 """The two tables that a user reads and may fill in: the manifest, and the unnamed sittings."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath, PurePosixPath
 
 from handlens.ortho.archive import DISCARDED, REVIEW, UNNAMED, Archive
@@ -21,28 +21,35 @@ _COLUMNS = (
 
 def apply_tables(archive: Archive) -> None:
     """Carry out what was typed into the tables since they were written."""
-    by_id = {entry.id: entry for entry in archive.entries.values()}
-    changes, known = [], [*LABEL_OF, REVIEW, DISCARDED]
+    by_id, views = {entry.id: entry for entry in archive.entries.values()}, {}
     for row in _rows(archive, MANIFEST, _COLUMNS, ("id", "file", "view")):
         if (entry := by_id.get(row.cells["id"].lower())) is None:
             continue
         entry.chosen = row.cells.get("chosen", "").casefold() not in ("", "no", "false", "0")
         entry.columns = {name: cell for name, cell in row.cells.items() if name not in _COLUMNS}
-        text, written = row.cells["view"].casefold() or REVIEW, _view_cell(row.cells["file"])
-        if text != written:
-            where = f"{archive.folder / MANIFEST}, row {row.number}"
-            word = {REVIEW: REVIEW, DISCARDED: DISCARDED, "discard": DISCARDED}.get(text)
-            changes.append((entry, word or checked_view(text, where, known)))
-    names = {
-        row.cells["sitting"].casefold(): row.cells["patient"]
-        for row in _rows(archive, SITTINGS, (), ("sitting", "patient"))
-    }
+        if (text := row.cells["view"].casefold() or REVIEW) != _view_cell(row.cells["file"]):
+            views[entry.id] = text, f"{archive.folder / MANIFEST}, row {row.number}"
+    rows = _rows(archive, SITTINGS, (), ("sitting", "patient"))
+    amend(archive, views, {row.cells["sitting"].casefold(): row.cells["patient"] for row in rows})
+
+
+def amend(
+    archive: Archive, views: Mapping[str, tuple[str, str]], patients: Mapping[str, str]
+) -> None:
+    """`views` has for a photo's id its new view, and where that was said. All are checked first."""
+    words = {REVIEW: None, DISCARDED: DISCARDED, "discard": DISCARDED}
+    changes = []
+    for entry in (own for own in archive.entries.values() if own.id in views):
+        text, where = views[entry.id]
+        changes.append(
+            (entry, words[text] if text in words else checked_view(text, where, list(LABEL_OF)))
+        )
     for entry, view in changes:
-        set_view(archive, entry, None if view == REVIEW else view)
+        set_view(archive, entry, view)
     drop_needless_numbers(archive, [entry for entry, _ in changes])
     for visit in archive.visits():
-        if visit[0].startswith(UNNAMED) and names.get(visit[0]):
-            name_sitting(archive, visit, names[visit[0]])
+        if visit[0].startswith(UNNAMED) and patients.get(visit[0]):
+            name_sitting(archive, visit, patients[visit[0]])
 
 
 def write_tables(archive: Archive, visits: Sequence[Visit], settings: Settings) -> None:

@@ -37,7 +37,7 @@ def copy_to(photo: PhotoFile, target: Path, digest: str) -> None:
 
 def _keep_time(photo: PhotoFile, copy: Path) -> None:
     if photo.archive is None:
-        status = os.stat(photo.path)
+        status = photo.on_disk.stat()
         os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
 
 

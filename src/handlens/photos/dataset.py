@@ -54,13 +54,15 @@ class Dataset:
 
 
 def read_dataset(
-    data: PathLike, known_classes: Collection[str] = (), *, need_labels: bool = True
+    data: PathLike | Dataset, known_classes: Collection[str] = (), *, need_labels: bool = True
 ) -> Dataset:
     """Find the photos of DATA and their labels, ordered by label and name. None is decoded yet.
 
     A lone folder is taken for a wrapper around the classes unless it is one of `known_classes`.
     Without `need_labels`, a photo that has no label is kept, with an empty one.
     """
+    if isinstance(data, Dataset):
+        return data
     path = Path(data)
     if path.is_dir() or is_zip(path):
         dataset = _from_folders(path, known_classes, need_labels)

@@ -17,7 +17,7 @@ from handlens.support.errors import HandlensError
 from handlens.support.typed import Array, PathLike
 from handlens.support.words import quoted
 
-OnePhoto: TypeAlias = PathLike | Array | Image.Image
+OnePhoto: TypeAlias = PathLike | Array | Image.Image | Photo
 Photos: TypeAlias = OnePhoto | Iterable[OnePhoto]
 Parts: TypeAlias = tuple[str, ...]
 
@@ -59,7 +59,11 @@ def gather(photos: Photos) -> list[Photo]:
     found: list[Photo] = []
     for photo in as_photos(photos):
         path = Path(photo.path)
-        if isinstance(photo, PhotoFile) and (os.path.isdir(path) or is_zip(path)):
+        if (
+            isinstance(photo, PhotoFile)
+            and not photo.location
+            and (os.path.isdir(path) or is_zip(path))
+        ):
             found += [inner for _, inner in list_photos(path).photos]
         elif isinstance(photo, PhotoArray) or not _is_litter(path.name):
             found.append(photo)
@@ -81,7 +85,9 @@ def lies_in(photo: Photo, folder: Path | None) -> bool:
 def as_photos(photos: Photos) -> list[Photo]:
     """Return one photo for each path, array or Pillow image."""
     return [
-        PhotoFile(os.fspath(item))
+        item
+        if isinstance(item, Photo)
+        else PhotoFile(os.fspath(item))
         if isinstance(item, str | os.PathLike)
         else PhotoArray(
             f"<picture {index}>", item if isinstance(item, Image.Image) else np.asarray(item)
@@ -91,7 +97,7 @@ def as_photos(photos: Photos) -> list[Photo]:
 
 
 def _items(photos: Photos) -> Iterator[OnePhoto]:
-    if isinstance(photos, str | os.PathLike | Image.Image):
+    if isinstance(photos, str | os.PathLike | Image.Image | Photo):
         yield photos
     elif isinstance(photos, np.ndarray) and photos.dtype.kind in "buif":
         one = photos.ndim < 3 or (photos.ndim == 3 and photos.shape[2] <= 4)
@@ -109,14 +115,14 @@ def _is_litter(name: str) -> bool:
     return name.startswith("._") or name == ".DS_Store" or name.lower() in _SYSTEM_NAMES
 
 
-def _is_hidden(name: str) -> bool:
+def is_hidden(name: str) -> bool:
     return name.startswith(".") or _is_litter(name)
 
 
 def _list_folder(folder: Path, parts: Parts, above: frozenset[Path], listing: Listing) -> None:
     real = folder.resolve()
     try:
-        entries = [entry for entry in os.scandir(folder) if not _is_hidden(entry.name)]
+        entries = [entry for entry in os.scandir(folder) if not is_hidden(entry.name)]
     except OSError as error:
         raise HandlensError(f"cannot open the folder {folder}: {error.strerror}") from None
     for entry in entries:
@@ -141,7 +147,7 @@ def _list_zip(path: Path, listing: Listing) -> None:
     for member in archive.infolist():
         name = member.filename.replace("\\", "/")
         parts = tuple(normalised(part) for part in name.split("/") if part not in ("", "."))
-        if not parts or any(map(_is_hidden, parts)):
+        if not parts or any(map(is_hidden, parts)):
             continue
         if member.flag_bits & 1:
             raise HandlensError(f"{path} has a password: unzip it, and give the folder")

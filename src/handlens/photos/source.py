@@ -54,18 +54,26 @@ def warn_skipped(skipped: Sequence[Skipped]) -> None:
 
 @dataclass(frozen=True)
 class PhotoFile:
-    """A file on disk, or the `member` of an open zip `archive`. `path` is its name for users."""
+    """A file on disk, or the `member` of an open zip `archive`. `path` is its name for users.
+
+    If it is kept under another name, or is an open stream, that is its `location`.
+    """
 
     path: str
     archive: zipfile.ZipFile | None = field(default=None, repr=False)
     member: zipfile.ZipInfo | None = field(default=None, repr=False)
     px_per_mm: float | None = None
+    location: Path | IO[bytes] | None = field(default=None, repr=False)
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
         """Yield the file's bytes as a seekable stream."""
         if PurePosixPath(self.path).suffix.lower() in RAW_SUFFIXES:
             raise UnreadablePhotoError("a camera raw file: export it as JPEG or TIFF")
+        if self.location is not None and not isinstance(self.location, Path):
+            self.location.seek(0)
+            yield self.location
+            return
         try:
             stream = self._open()
         except FileNotFoundError:
@@ -85,15 +93,19 @@ class PhotoFile:
                 raise UnreadablePhotoError(f"cannot be read: {error.strerror}") from None
             yield stream, digest
 
+    @property
+    def on_disk(self) -> Path:
+        return self.location if isinstance(self.location, Path) else Path(self.path)
+
     def _open(self) -> IO[bytes]:
         if self.archive is None or self.member is None:
             if "\0" in self.path:
                 raise FileNotFoundError
-            status = Path(self.path).stat()
+            status = self.on_disk.stat()
             if not stat.S_ISREG(status.st_mode):
                 raise UnreadablePhotoError("not a file")
             _check_size(status.st_size)
-            return Path(self.path).open("rb")
+            return self.on_disk.open("rb")
         _check_size(self.member.file_size)
         try:
             with self.archive.open(self.member) as packed:

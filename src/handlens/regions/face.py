@@ -11,7 +11,7 @@ import numpy as np
 from handlens.regions.backdrop import within, zoomed
 from handlens.support.typed import Array, Floats, Pixels
 
-_SEARCH_SIDE, _WINDOW = 480, 24
+_SEARCH_SIDES, _WINDOW = (200, 520), 24
 _TEMPLATE, _SLACK = (40, 32), 10
 _DETECTORS = threading.local()
 
@@ -52,15 +52,19 @@ def is_plainly_a_crop(shape: tuple[int, ...]) -> bool:
 
 
 def find_faces(grey: Pixels) -> list[Frame]:
-    """Return the frontal faces, the largest first."""
+    """Return the frontal faces, the largest first. Small ones are sought only if need be."""
+    return next(filter(None, (_found(grey, side) for side in _SEARCH_SIDES)), [])
+
+
+def _found(grey: Pixels, side: int) -> list[Frame]:
     # A margin lets the detector see a face that fills its picture.
-    zoom = min(2, _SEARCH_SIDE / max(grey.shape))
+    zoom = min(2, side / max(grey.shape))
     margin = round(0.1 * zoom * min(grey.shape))
     search = np.pad(zoomed(grey, zoom), margin, "edge")
     if min(search.shape) <= _WINDOW:
         return []
     boxes = _detector().detect_multi_scale(
-        search, 1.12, 1, (_WINDOW,) * 2, (min(search.shape),) * 2, min_neighbor_number=5
+        search, 1.12, 1, (_WINDOW,) * 2, (min(search.shape),) * 2, min_neighbor_number=6
     )
     frames = [
         Frame(
@@ -77,8 +81,19 @@ def find_faces(grey: Pixels) -> list[Frame]:
             np.hypot(own.row - other.row, own.column - other.column) > 0.7 * other.width
             for other in found
         ):
-            found.append(own)
+            found += [own] * _is_confirmed(grey, own)
     return found
+
+
+def _is_confirmed(grey: Pixels, frame: Frame) -> bool:
+    """A face is found again in its mirror image; a chance pattern seldom is."""
+    around = replace(frame, height=1.9 * frame.width, width=1.9 * frame.width).cut(grey)
+    mirrored = zoomed(around, 64 / len(around))[:, ::-1]
+    return bool(
+        _detector().detect_multi_scale(
+            mirrored, 1.08, 1, (28, 28), (50, 50), min_neighbor_number=12
+        )
+    )
 
 
 def framed_like(grey: Pixels, frame: Frame, mean_face: Floats) -> Frame:

@@ -18,9 +18,13 @@ _FAINTEST = 0.3
 
 
 def write_explanation(path: Path, explanation: Explanation) -> None:
+    write_text(path, explanation_page(explanation))
+
+
+def explanation_page(explanation: Explanation) -> str:
     picture = picture_of(explanation.photo, View("within", 1000))
     parts = {**explanation.families, "starting point": explanation.baseline}
-    page = rendered(
+    return rendered(
         "explanation.html",
         title=Path(explanation.prediction.path).name,
         explanation=explanation,
@@ -32,7 +36,6 @@ def write_explanation(path: Path, explanation: Explanation) -> None:
         largest=max(*map(abs, parts.values()), 1e-9),
         ranges=[(own, _places(own)) for own in explanation.measurements],
     )
-    write_text(path, page)
 
 
 def _heated(picture: Pixels, heat: Floats) -> Pixels:

@@ -12,6 +12,8 @@ from handlens.support.typed import Array, Integers, Mask
 _FREQUENCIES = 16
 #: A copy's look hash differs in fewer bits than this, of 256.
 _MOST_BITS = 12
+#: In a larger set, only this many photos are compared with all others; the rest take their radius.
+_MOST_COMPARED = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,14 +31,14 @@ class Seen:
     @classmethod
     def of(cls, digests: Sequence[bytes], sketches: Array, copies: Integers) -> Self:
         looks = _looks(sketches)
-        nearest = np.array(
-            [
-                _bits_apart(looks[0], looks[:, row])[copies != number].min(initial=255)
-                for row, number in enumerate(copies)
-            ]
-        )
+        nearest = np.full(len(copies), 255)
+        sample = np.random.default_rng(0).permutation(len(copies))[:_MOST_COMPARED]
+        for row in sample:
+            nearest[row] = _bits_apart(looks[0], looks[:, row])[copies != copies[row]].min(
+                initial=255
+            )
         # One photo's nearest neighbour may lie far off by chance; the set's closest pairs do not.
-        radii = np.minimum(nearest // 2, np.quantile(nearest, 0.01) // 2)
+        radii = np.minimum(nearest // 2, np.quantile(nearest[sample], 0.01) // 2)
         short = np.frombuffer(b"".join(digest[:16] for digest in digests), np.uint8)
         return cls(short.reshape(-1, 16), looks[0], np.minimum(radii, _MOST_BITS).astype(np.uint8))
 

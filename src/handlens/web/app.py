@@ -1,0 +1,71 @@
+"""The routes, put together behind the guard."""
+
+from pathlib import Path
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
+from fastapi.staticfiles import StaticFiles
+
+import handlens
+from handlens.model.model import Model
+from handlens.report.pages import rendered
+from handlens.support.errors import HandlensError
+from handlens.web import (
+    classifier_routes,
+    face_routes,
+    project_routes,
+    record_routes,
+    survey_routes,
+)
+from handlens.web.common import PAGE_HEADERS
+from handlens.web.guard import Guard
+from handlens.web.projects import Projects
+
+_STATIC = Path(__file__).with_name("static")
+
+
+def project_app(folder: Path, token: str | None = None) -> FastAPI:
+    app = _base("index.html", token)
+    app.state.projects = Projects(folder)
+    for routes in (project_routes, classifier_routes, survey_routes, record_routes, face_routes):
+        app.include_router(routes.router)
+    return app
+
+
+def model_app(model: Model, name: str, token: str | None = None) -> FastAPI:
+    app = _base("model.html", token)
+    app.include_router(classifier_routes.one_model(model, name))
+    return app
+
+
+def _base(page: str, token: str | None) -> FastAPI:
+    # FastAPI's own documentation pages load their scripts from the network.
+    app = FastAPI(title="handlens", version=handlens.__version__, docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, token=token)
+    app.mount("/static", StaticFiles(directory=_STATIC))
+
+    @app.get("/", include_in_schema=False)
+    def home() -> Response:
+        return FileResponse(_STATIC / page)
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> Response:
+        return HTMLResponse(
+            rendered("api.html", title="JSON API", api=app.openapi()), headers=PAGE_HEADERS
+        )
+
+    @app.exception_handler(HandlensError)
+    def refused(request: Request, error: HandlensError) -> Response:
+        return JSONResponse({"detail": str(error)}, 400)
+
+    @app.exception_handler(OSError)
+    def failed(request: Request, error: OSError) -> Response:
+        return JSONResponse({"detail": error.strerror or str(error)}, 400)
+
+    @app.exception_handler(RequestValidationError)
+    def invalid(request: Request, error: RequestValidationError) -> Response:
+        first = error.errors()[0]
+        return JSONResponse({"detail": f"{first['loc'][-1]!a}: {first['msg']}"}, 422)
+
+    return app

@@ -1,0 +1,178 @@
+"""Training a classifier, and asking it."""
+
+from collections import Counter
+from dataclasses import asdict, replace
+from functools import lru_cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse, JSONResponse, Response
+from pydantic import BaseModel, Field
+
+from handlens.evaluation.audit.finding import by_title
+from handlens.evaluation.outcome import Outcome, answer_rows
+from handlens.evaluation.training import fit_unscored, read_for_training, run_training, why_unscored
+from handlens.evaluation.validation import Plan
+from handlens.extraction.workers import Reading
+from handlens.model.explanation import explain
+from handlens.model.file import load
+from handlens.model.model import Model, Prediction, prediction_rows
+from handlens.model.presets import preset_recipe
+from handlens.photos.dataset import Dataset, Sample
+from handlens.photos.outputs import write_table
+from handlens.photos.source import at_scale
+from handlens.report.explanation_page import explanation_page
+from handlens.report.score_page import write_report
+from handlens.support.errors import HandlensError
+from handlens.web.common import PAGE_HEADERS, WORKING, Store, Uploads, csv_response, run
+from handlens.web.jobs import Job
+from handlens.web.projects import Project
+from handlens.web.uploads import as_photo
+
+router = APIRouter(prefix="/api/projects/{project}", tags=["classifier"])
+Scale = Annotated[float | None, Query(gt=0, description="For a grain model that measures in mm.")]
+_MODEL, _DOUBTED = "results/model.lens", 12
+
+
+class Training(BaseModel):
+    preset: Literal["general", "leaf", "grain", "ortho"] = "general"
+    pretrained: bool = True
+    groups: Annotated[str, Field(max_length=200)] | None = None
+
+
+@router.post("/train", status_code=202)
+def train(store: Store, project: str, options: Training) -> Job:
+    """Start training. The files are model.lens, report.html and held-out.csv."""
+    own = store.get(project, "classifier")
+    return run(own, lambda: _train(own, options), options.model_dump())
+
+
+@router.get("/answers", response_model=list[Prediction])
+def answers(store: Store, project: str, csv: bool = False) -> Response:
+    """The model's answer for each photo that is there to be tried, with its `id`."""
+    own = store.get(project, "classifier")
+    items, model = [item for item in own.saved.photos if item.label is None], model_of(own)
+    with WORKING:
+        rows = list(model.verdicts([own.photo(item) for item in items], Reading(progress=False)))
+    if csv:
+        return csv_response(prediction_rows(rows, model.classes), f"{own.saved.name} answers.csv")
+    return JSONResponse(
+        [asdict(row) | {"id": item.id} for row, item in zip(rows, items, strict=True)]
+    )
+
+
+@router.post("/predict", response_model=list[Prediction])
+def predict(store: Store, project: str, files: Uploads, px_per_mm: Scale = None) -> Response:
+    """Name the class of each photo. Nothing is kept."""
+    return predictions(model_of(store.get(project, "classifier")), files, px_per_mm)
+
+
+@router.get("/photos/{photo}/explanation", response_class=HTMLResponse)
+def explanation(store: Store, project: str, photo: str) -> Response:
+    """A page that shows why the model chose this photo's class."""
+    own = store.get(project, "classifier")
+    with WORKING:
+        return HTMLResponse(
+            explanation_page(explain(model_of(own), own.photo(own.item(photo)))),
+            headers=PAGE_HEADERS,
+        )
+
+
+def one_model(model: Model, name: str) -> APIRouter:
+    """Return the routes of `serve MODEL`."""
+    routes = APIRouter(prefix="/api", tags=["model"])
+
+    @routes.get("/model")
+    def describe() -> dict[str, Any]:
+        """The model's name, recipe, classes and score."""
+        score = model.score and asdict(model.score)
+        return {"name": name, "recipe": model.recipe.name, "classes": model.classes, "score": score}
+
+    @routes.post("/predict", response_model=list[Prediction])
+    def predict(files: Uploads, px_per_mm: Scale = None) -> Response:
+        """Name the class of each photo. Nothing is kept."""
+        return predictions(model, files, px_per_mm)
+
+    return routes
+
+
+def predictions(model: Model, files: Uploads, px_per_mm: float | None) -> Response:
+    photos = [at_scale(as_photo(own), px_per_mm) for own in files]
+    with WORKING:
+        return JSONResponse(
+            [*map(asdict, model.verdicts(photos, Reading(cache=False, progress=False)))]
+        )
+
+
+def model_of(project: Project) -> Model:
+    if not (path := project.folder / _MODEL).exists():
+        raise HandlensError(f"'{project.saved.name}' is not trained yet")
+    return _loaded(path, path.stat().st_mtime_ns)
+
+
+@lru_cache(maxsize=4)
+def _loaded(path: Path, changed: int) -> Model:
+    return load(path)
+
+
+def _train(project: Project, options: Training) -> dict[str, Any]:
+    items = sorted(
+        (own for own in project.saved.photos if own.label),
+        key=lambda own: (own.label, own.name, own.id),
+    )
+    if not items:
+        raise HandlensError("add photos of at least two classes first")
+    # Reports tell photos apart by their names, and phones call every photo image.jpg.
+    uses = Counter(own.name for own in items)
+    names = {own.name if uses[own.name] == 1 else f"{own.id[:8]}/{own.name}": own for own in items}
+    samples = [
+        Sample(replace(project.photo(own), path=name), name, str(own.label))
+        for name, own in names.items()
+    ]
+    dataset = Dataset(samples, sorted({own.label for own in samples}), [])
+    recipe, reading = (
+        preset_recipe(options.preset, pretrained=options.pretrained),
+        Reading(progress=False),
+    )
+    data, folder = (
+        read_for_training(dataset, recipe.steps, options.groups or None, reading),
+        project.folder / "results",
+    )
+    if withheld := why_unscored(data):
+        fit_unscored(data, recipe).save(project.folder / _MODEL)
+        return {"score": None, "withheld": withheld, "findings": [], "doubted": []}
+    outcome = run_training(data, recipe, Plan(), reading, with_curve=True)
+    outcome.model.save(project.folder / _MODEL)
+    write_report(folder / "report.html", outcome, project.saved.name, reading)
+    write_table(
+        folder / "held-out.csv",
+        answer_rows(data, outcome.scored, outcome.folds, {recipe.name: outcome.answers}),
+    )
+    return {
+        "score": asdict(outcome.score),
+        "findings": [
+            {"kind": own[0].kind, "message": own[0].message, "count": len(own)}
+            for own in by_title(outcome.audit.findings)
+        ],
+        "doubted": [
+            {"id": names[name].id, "said": said}
+            for name, said in _mistakes(outcome)
+            if name in names
+        ],
+    }
+
+
+def _mistakes(outcome: Outcome) -> list[tuple[str, str]]:
+    """Return the photos that were most surely called something else while they were left out."""
+    data, shares = outcome.data, outcome.answers.probabilities[0]
+    wrong = [
+        at
+        for at in np.argsort(-shares.max(axis=1))
+        if shares[at].argmax() != data.labels[outcome.scored[at]]
+    ]
+    return [
+        (data.samples[outcome.scored[at]].name, data.classes[shares[at].argmax()])
+        for at in wrong[:_DOUBTED]
+    ]

@@ -1,0 +1,76 @@
+"""What the routes share."""
+
+import io
+import os
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, File, Request, UploadFile
+from fastapi.responses import FileResponse, Response
+from pydantic import AfterValidator, StringConstraints
+from starlette.exceptions import HTTPException
+
+from handlens.support.files import safe_name
+from handlens.support.spreadsheet import write_csv
+from handlens.web import jobs
+from handlens.web.projects import Project, Projects
+from handlens.web.uploads import LONGEST_NAME, tidy_label
+
+#: Pictures are worked on only this many at a time, however many clients there are.
+WORKING = threading.BoundedSemaphore(max(2, os.cpu_count() or 1))
+#: A report brings its own policy, which lets it load nothing.
+PAGE_HEADERS = {"content-security-policy": "frame-ancestors 'none'"}
+
+
+def _projects(request: Request) -> Projects:
+    projects: Projects = request.app.state.projects
+    return projects
+
+
+Store = Annotated[Projects, Depends(_projects)]
+Uploads = Annotated[list[UploadFile], File(description="One or more photos.")]
+Name = Annotated[
+    str, StringConstraints(pattern=r"\S", max_length=LONGEST_NAME), AfterValidator(tidy_label)
+]
+
+
+def run(
+    project: Project,
+    work: Callable[[], dict[str, Any] | None],
+    options: dict[str, Any] | None = None,
+) -> jobs.Job:
+    """Start the project's one job. What `work` returns becomes the project's result."""
+
+    def saving() -> None:
+        before = [
+            dict(vars(own))
+            for own in project.saved.photos
+            if own.label or project.saved.kind != "classifier"
+        ]
+        result = work()
+        with project.changing() as saved:
+            now = [vars(own) for own in saved.photos if own.label or saved.kind != "classifier"]
+            saved.result, saved.stale = result, before != now
+
+    with project.changing() as saved:
+        project.require_idle()
+        saved.options = saved.options if options is None else options
+        project.job = jobs.start(saving)
+        return project.job
+
+
+def file_response(path: Path, name: str | None = None) -> Response:
+    """With a `name`, it is a download."""
+    if not path.is_file():
+        raise HTTPException(404, "there is no such file yet")
+    headers = PAGE_HEADERS if path.suffix in (".html", ".pdf") else None
+    return FileResponse(path, filename=name and safe_name(name), headers=headers)
+
+
+def csv_response(rows: Iterable[Sequence[object]], name: str) -> Response:
+    write_csv(stream := io.BytesIO(), rows)
+    headers = {"content-disposition": f"attachment; filename*=utf-8''{quote(safe_name(name))}"}
+    return Response(stream.getvalue(), headers=headers, media_type="text/csv")

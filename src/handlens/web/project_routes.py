@@ -1,0 +1,166 @@
+"""Projects and their photos, of any kind."""
+
+import contextlib
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Form
+from fastapi.responses import Response
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
+
+from handlens.extraction.cache import forget
+from handlens.photos.find import is_hidden
+from handlens.support.errors import HandlensError, UnreadablePhotoError
+from handlens.web.common import Name, Store, Uploads, file_response
+from handlens.web.projects import Item, Kind, Project
+from handlens.web.uploads import MOST_CLASSES, Received, keep, tidy_label, unpacked
+
+router = APIRouter(prefix="/api/projects", tags=["projects"])
+
+
+class NewProject(BaseModel):
+    name: Name
+    kind: Kind = "classifier"
+
+
+class Changes(BaseModel):
+    name: Name | None = None
+    classes: Annotated[list[Name], Field(max_length=MOST_CLASSES)] | None = None
+    rename: tuple[Name, Name] | None = None
+
+
+class Labelling(BaseModel):
+    label: Name
+
+
+@router.get("")
+def list_projects(store: Store) -> list[dict[str, str]]:
+    """Each project's id, name and kind."""
+    return [
+        {"id": own.saved.id, "name": own.saved.name, "kind": own.saved.kind} for own in store.all()
+    ]
+
+
+@router.post("", status_code=201)
+def create_project(store: Store, wanted: NewProject) -> dict[str, Any]:
+    """Make an empty project."""
+    return store.create(wanted.name, wanted.kind).state()
+
+
+@router.get("/{project}")
+def get_project(store: Store, project: str) -> dict[str, Any]:
+    """Its classes, photos, last options and result, and its job."""
+    return store.get(project).state()
+
+
+@router.patch("/{project}")
+def change_project(store: Store, project: str, changes: Changes) -> dict[str, Any]:
+    """Rename it or one class; or set its classes, deleting the photos of any that is left out."""
+    own = store.get(project)
+    own.require_idle()
+    with own.changing() as saved:
+        saved.name = changes.name or saved.name
+        if changes.rename:
+            old, new = changes.rename
+            saved.classes = list(
+                dict.fromkeys(new if name == old else name for name in saved.classes)
+            )
+            for item in (item for item in saved.photos if item.label == old):
+                item.label, saved.stale = new, True
+        if changes.classes is not None:
+            saved.classes = list(dict.fromkeys(changes.classes))
+            _erase(own, [item for item in saved.photos if item.label not in (None, *saved.classes)])
+    return own.state()
+
+
+@router.delete("/{project}", status_code=204)
+def delete_project(store: Store, project: str) -> None:
+    """Delete it, with its copies of photos and all results."""
+    own = store.get(project)
+    own.require_idle()
+    _erase(own, list(own.saved.photos))
+    store.delete(own)
+
+
+@router.get("/{project}/job")
+def get_job(store: Store, project: str) -> dict[str, Any] | None:
+    """The progress of its job, or how the last one ended."""
+    job = store.get(project).job
+    return None if job is None else dict(vars(job))
+
+
+@router.post("/{project}/photos")
+def add_photos(
+    store: Store,
+    project: str,
+    files: Uploads,
+    label: Annotated[Name | None, Form(description="Their class.")] = None,
+    by_folder: Annotated[
+        bool, Form(description="Take classes from the folders in their names.")
+    ] = False,
+) -> Received:
+    """Add photos or zips. In a classifier, those without a class are there to be tried."""
+    own = store.get(project)
+    if own.saved.kind == "face":
+        raise HandlensError("a gallery keeps no photos: enrol them")
+    with unpacked(own, files) as found:
+        return keep(
+            own,
+            [
+                (photo, label or (tidy_label(folder) if by_folder else None))
+                for photo, folder in found
+            ],
+        )
+
+
+@router.patch("/{project}/photos/{photo}")
+def set_label(store: Store, project: str, photo: str, labelling: Labelling) -> Item:
+    """Correct a photo's class. One that was being tried becomes a training photo."""
+    own = store.get(project, "classifier")
+    with own.changing() as saved:
+        if labelling.label not in saved.classes:
+            raise HandlensError(f"there is no class '{labelling.label}'")
+        item = own.item(photo)
+        item.label, saved.stale = labelling.label, True
+    return item
+
+
+@router.delete("/{project}/photos/{photo}", status_code=204)
+def delete_photo(store: Store, project: str, photo: str) -> None:
+    """Delete the project's copy of a photo."""
+    own = store.get(project)
+    own.require_idle()
+    _erase(own, [own.item(photo)])
+
+
+@router.get("/{project}/photos/{photo}/thumbnail")
+def get_thumbnail(store: Store, project: str, photo: str) -> Response:
+    """A JPEG of at most 400 pixels a side."""
+    own = store.get(project)
+    return file_response(own.thumbnail(own.item(photo).id))
+
+
+@router.get("/{project}/files/{name:path}")
+def get_file(store: Store, project: str, name: str, download: bool = False) -> Response:
+    """A file that the last run wrote, by the name that its result gives."""
+    own = store.get(project)
+    folder = (own.folder / "results").resolve()
+    if (
+        "\0" in name
+        or any(map(is_hidden, name.split("/")))
+        or not (path := (folder / name).resolve()).is_relative_to(folder)
+    ):
+        raise HTTPException(404, "there is no such file")
+    shown = path.suffix.lower() in (".html", ".jpg", ".pdf") and not download
+    return file_response(path, None if shown else f"{own.saved.name} {path.name}")
+
+
+def _erase(project: Project, items: list[Item]) -> None:
+    digests = []
+    for item in items:
+        with contextlib.suppress(UnreadablePhotoError), project.photo(item).opened() as (_, digest):
+            digests.append(digest)
+    if digests:
+        forget(digests, thoroughly=False)
+    project.saved.stale |= any(own.label or project.saved.kind != "classifier" for own in items)
+    project.discard(items)

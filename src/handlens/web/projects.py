@@ -1,0 +1,131 @@
+"""Projects on disk. Every path is made of our own identifiers; users' names are only ever data."""
+
+import json
+import logging
+import secrets
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from starlette.exceptions import HTTPException
+
+from handlens.photos.source import PhotoFile
+from handlens.support.files import atomic_write
+from handlens.web.jobs import Job
+
+Kind = Literal["classifier", "leaf", "grain", "ortho", "face"]
+_FILE = "project.json"
+
+
+@dataclass
+class Item:
+    """An uploaded photo. In a classifier, one without a `label` is there to be tried."""
+
+    id: str
+    name: str
+    label: str | None = None
+
+
+@dataclass
+class Saved:
+    """`result` is that of the last run, with `options`; it is `stale` once photos have changed."""
+
+    id: str
+    name: str
+    kind: Kind
+    created: float = field(default_factory=time.time)
+    classes: list[str] = field(default_factory=list)
+    photos: list[Item] = field(default_factory=list)
+    options: dict[str, Any] = field(default_factory=dict)
+    result: dict[str, Any] | None = None
+    stale: bool = False
+
+
+class Project:
+    def __init__(self, folder: Path, saved: Saved) -> None:
+        self.folder, self.saved = folder, saved
+        self.job: Job | None = None
+        self._lock = threading.RLock()
+
+    @contextmanager
+    def changing(self) -> Iterator[Saved]:
+        with self._lock:
+            if not self.folder.is_dir():
+                raise HTTPException(404, "that project was deleted")
+            yield self.saved
+            with atomic_write(self.folder / _FILE) as stream:
+                stream.write(json.dumps(asdict(self.saved)).encode())
+
+    def state(self) -> dict[str, Any]:
+        job = self.job and asdict(self.job)  # first: a job that has ended has saved its result
+        with self._lock:
+            return vars(self.saved) | {
+                "photos": [dict(vars(own)) for own in self.saved.photos],
+                "job": job,
+            }
+
+    def item(self, photo: str) -> Item:
+        for own in self.saved.photos:
+            if own.id == photo:
+                return own
+        raise HTTPException(404, "there is no such photo")
+
+    def photo(self, item: Item) -> PhotoFile:
+        return PhotoFile(item.name, location=self.folder / "photos" / item.id)
+
+    def thumbnail(self, photo: str) -> Path:
+        return self.folder / "thumbnails" / f"{photo}.jpg"
+
+    def discard(self, items: list[Item]) -> None:
+        gone = {own.id for own in items}
+        with self.changing() as saved:
+            saved.photos = [own for own in saved.photos if own.id not in gone]
+        for own in gone:
+            (self.folder / "photos" / own).unlink(missing_ok=True)
+            self.thumbnail(own).unlink(missing_ok=True)
+
+    def require_idle(self) -> None:
+        if self.job and self.job.running:
+            raise HTTPException(409, "this project is busy: wait until it has finished")
+
+
+class Projects:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._open: dict[str, Project] = {}
+        for path in sorted(folder.glob(f"*/{_FILE}")):
+            try:
+                stored = json.loads(path.read_bytes())
+                saved = Saved(**stored | {"photos": [Item(**own) for own in stored["photos"]]})
+            except (ValueError, TypeError, KeyError):
+                logging.getLogger("handlens").warning("Left out: %s is damaged.", path)
+            else:
+                self._open[saved.id] = Project(path.parent, saved)
+                shutil.rmtree(path.parent / "incoming", ignore_errors=True)  # of a killed run
+
+    def all(self) -> list[Project]:
+        return sorted(self._open.values(), key=lambda own: own.saved.created)
+
+    def get(self, project: str, kind: Kind | None = None) -> Project:
+        found = self._open.get(project)
+        if found is None or kind not in (None, found.saved.kind):
+            raise HTTPException(404, f"there is no such {kind + ' ' if kind else ''}project")
+        return found
+
+    def create(self, name: str, kind: Kind) -> Project:
+        saved = Saved(secrets.token_hex(6), name, kind)
+        (self.folder / saved.id).mkdir(0o700, parents=True)
+        project = Project(self.folder / saved.id, saved)
+        with project.changing():
+            self._open[saved.id] = project
+        return project
+
+    def delete(self, project: Project) -> None:
+        project.require_idle()
+        self._open.pop(project.saved.id, None)
+        shutil.rmtree(project.folder)

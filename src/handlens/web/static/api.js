@@ -1,0 +1,114 @@
+// Talking to the server, and getting files from the user.
+import { button, h, say, showProgress } from "./dom.js";
+
+export async function api(method, path, body) {
+  const isJson = body && !(body instanceof FormData);
+  const response = await fetch(`/api${path}`, {
+    method,
+    body: isJson ? JSON.stringify(body) : body,
+    headers: isJson ? { "content-type": "application/json" } : {},
+  }).catch(() => {
+    throw new Error("handlens cannot be reached: is it still running?");
+  });
+  const answer = await response.json().catch(() => null);
+  if (!response.ok) throw new Error(answer?.detail ?? `the server failed (${response.status})`);
+  return answer;
+}
+
+export function form(files, fields = {}) {
+  const data = new FormData();
+  for (const { file, name } of files) data.append("files", file, name);
+  for (const [name, value] of Object.entries(fields)) if (value) data.append(name, value);
+  return data;
+}
+
+// Send a few files at a time, and return the answers.
+export async function inBatches(stage, path, files, fields) {
+  const answers = [];
+  for (let at = 0; at < files.length; at += 8) {
+    showProgress(stage, at, files.length);
+    answers.push(await api("POST", path, form(files.slice(at, at + 8), fields)));
+  }
+  showProgress(null);
+  return answers.flat();
+}
+
+export async function upload(project, files, fields) {
+  const answers = await inBatches("Adding photos", `/projects/${project.id}/photos`, files, fields);
+  const repeated = answers.reduce((sum, own) => sum + own.repeated, 0);
+  const skipped = answers.flatMap((own) => own.skipped).map((own) => `Skipped ${own.path}: ${own.reason}`);
+  say([...(repeated ? [`${repeated} of these were here already`] : []), ...skipped]);
+}
+
+export async function finished(project) {
+  for (;;) {
+    const job = await api("GET", `/projects/${project.id}/job`);
+    showProgress(job.running ? job.stage : null, job.done, job.total);
+    if (!job.running) return say(job.error ? [job.error] : job.notes, Boolean(job.error));
+    await new Promise((resolve) => setTimeout(resolve, 200));
+  }
+}
+
+async function filesUnder(entry) {
+  if (entry.isFile) {
+    return [{ file: await new Promise((...ends) => entry.file(...ends)), name: entry.fullPath }];
+  }
+  const [reader, found] = [entry.createReader(), []];
+  for (;;) {
+    const entries = await new Promise((...ends) => reader.readEntries(...ends));
+    if (!entries.length) return found;
+    for (const own of entries) found.push(...await filesUnder(own));
+  }
+}
+
+export function takesFiles(element, receive) {
+  return droppable(element, "Files", async (transfer) => {
+    const items = [...transfer.items].filter((own) => own.kind === "file");
+    const found = items.map((own) => {
+      const [entry, file] = [own.webkitGetAsEntry(), own.getAsFile()];
+      return entry ? filesUnder(entry) : [{ file, name: file.name }];
+    });
+    await receive((await Promise.all(found)).flat());
+  });
+}
+
+export function droppable(element, type, receive) {
+  const fits = (event) => event.dataTransfer.types.includes(type);
+  element.addEventListener("dragover", (event) => {
+    if (!fits(event)) return;
+    event.preventDefault();
+    element.classList.add("over");
+  });
+  element.addEventListener("dragleave", () => element.classList.remove("over"));
+  element.addEventListener("drop", (event) => {
+    if (!fits(event)) return;
+    event.preventDefault();
+    element.classList.remove("over");
+    receive(event.dataTransfer).catch((error) => say([error.message], true));
+  });
+  return element;
+}
+
+const PICKERS = {
+  photos: ["Choose photos", { multiple: "" }],
+  folder: ["Choose a folder", { webkitdirectory: "" }, ".desk"],
+  zip: ["Choose a zip", { accept: ".zip" }],
+  camera: ["Take a photo", { accept: "image/*", capture: "environment" }, ".phone"],
+};
+
+export function pickers(kinds, receive) {
+  return h(".row", kinds.map((kind) => {
+    const [text, properties, style] = PICKERS[kind];
+    const onchange = async () => {
+      const files = [...input.files].map((file) => ({ file, name: file.webkitRelativePath || file.name }));
+      input.value = "";
+      await receive(files);
+    };
+    const input = h("input", { type: "file", hidden: "", onchange, ...properties });
+    return [button(text, () => input.click(), style), input];
+  }));
+}
+
+export function dropZone(text, kinds, receive) {
+  return takesFiles(h(".zone", h("p", text), pickers(kinds, receive)), receive);
+}

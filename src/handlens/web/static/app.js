@@ -1,0 +1,79 @@
+// The tabs, and the choice of project.
+import { api, finished } from "./api.js";
+import classifier from "./classifier.js";
+import { ask, askName, button, choice, guarded, h, say } from "./dom.js";
+import faces from "./faces.js";
+import grains from "./grains.js";
+import leaves from "./leaves.js";
+import { Page } from "./page.js";
+import records from "./records.js";
+
+const TOOLS = { classifier, leaf: leaves, grain: grains, ortho: records, face: faces };
+const main = document.querySelector("main");
+const followed = new Set();
+let drawing = 0;
+
+async function redraw(jobStarted = false) {
+  const turn = ++drawing;
+  const [, asked, id] = location.hash.split("/");
+  const kind = Object.hasOwn(TOOLS, asked) ? asked : "classifier";
+  const tool = TOOLS[kind];
+  const projects = await api("GET", "/projects");
+  if (turn !== drawing) return;
+  const own = projects.filter((project) => project.kind === kind);
+  if (!own.length) own.push(await api("POST", "/projects", { name: tool.firstName, kind }));
+  const chosen = own.find((project) => project.id === id) ?? own.at(-1);
+  const page = new Page(await api("GET", `/projects/${chosen.id}`), projects, redraw);
+  const content = await tool.draw(page);
+  if (turn === drawing) show(kind, [heading(tool, page, own), content]);
+  if ((jobStarted || page.project.job?.running) && !followed.has(chosen.id)) {
+    followed.add(chosen.id);
+    await finished(chosen).finally(() => followed.delete(chosen.id));
+    await redraw();
+  }
+}
+
+// Keyboard users stay where they were, and what was unfolded stays so.
+function show(kind, content) {
+  const controls = () => [...main.querySelectorAll("a, button, input, select, summary")];
+  const name = (own) => `${own.tagName} ${own.name} ${own.ariaLabel ?? own.textContent}`;
+  const active = main.contains(document.activeElement) ? document.activeElement : null;
+  const alike = () => controls().filter((own) => name(own) === name(active));
+  const place = active && alike().indexOf(active);
+  const folds = new Map([...main.querySelectorAll("details")].map((own) => [own.firstChild.textContent, own.open]));
+  main.replaceChildren(h("div", content));
+  for (const own of main.querySelectorAll("details")) own.open = folds.get(own.firstChild.textContent) ?? own.open;
+  if (active) alike()[place]?.focus({ preventScroll: true });
+  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#/${kind}` ? "page" : null;
+}
+
+function heading(tool, page, projects) {
+  const { id, name, kind } = page.project;
+  const open = (other) => { location.hash = `#/${kind}/${other}`; };
+  const create = async () => {
+    const wanted = await askName("New project");
+    if (wanted) open((await api("POST", "/projects", { name: wanted, kind })).id);
+  };
+  const rename = async () => {
+    const wanted = await askName("Rename project", name);
+    if (wanted) await page.change("PATCH", "", { name: wanted });
+  };
+  const remove = async () => {
+    const warning = h("p", "Its copies of your photos, and all its results, are deleted for good.");
+    if (await ask(`Delete “${name}”?`, warning, { delete: "Delete" })) await page.change("DELETE", "");
+  };
+  const names = Object.fromEntries(projects.map((own) => [own.id, own.name]));
+  return h(".heading",
+    h("div", h("h1", tool.title), h("p.hint", tool.purpose)),
+    h(".row",
+      choice(names, { value: id, "aria-label": "Project", onchange: ({ target }) => open(target.value) }),
+      button("New", create, ".quiet"), button("Rename", rename, ".quiet"), button("Delete", remove, ".quiet")));
+}
+
+// A file that misses its target must not replace the page.
+for (const type of ["dragover", "drop"]) addEventListener(type, (event) => event.preventDefault());
+addEventListener("hashchange", guarded(() => {
+  say([]);
+  return redraw();
+}));
+guarded(redraw)();

@@ -1,0 +1,143 @@
+"""Uploaded photos and zips, within limits."""
+
+import hashlib
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePosixPath
+
+from fastapi import UploadFile
+
+from handlens.extraction.workers import Reading, in_order
+from handlens.photos.dataset import read_dataset
+from handlens.photos.find import is_hidden, list_photos, normalised
+from handlens.photos.preview import jpeg_of
+from handlens.photos.source import PhotoFile, Skipped, picture_of
+from handlens.photos.view import View
+from handlens.support.errors import HandlensError, UnreadablePhotoError
+from handlens.support.files import atomic_write
+from handlens.web.projects import Item, Project
+
+MOST_PHOTOS, MOST_PHOTO_BYTES, MOST_UNPACKED_BYTES = 20_000, 200 * 2**20, 4 * 2**30
+MOST_CLASSES, LONGEST_NAME = 1000, 100
+
+
+@dataclass(frozen=True)
+class Received:
+    """`repeated` counts photos that the project had already."""
+
+    added: int
+    repeated: int
+    skipped: list[Skipped]
+
+
+def as_photo(upload: UploadFile) -> PhotoFile:
+    """The name keeps its folders, for show. Nothing is ever stored under it."""
+    if (upload.size or 0) > MOST_PHOTO_BYTES:
+        raise HandlensError(
+            f"{_name(upload.filename)} is over the limit of {MOST_PHOTO_BYTES >> 20} MB a photo"
+        )
+    return PhotoFile(_name(upload.filename), location=upload.file)
+
+
+def tidy_label(text: str) -> str:
+    return " ".join(normalised(text).split())[:LONGEST_NAME]
+
+
+@contextmanager
+def unpacked(
+    project: Project, uploads: Sequence[UploadFile]
+) -> Iterator[list[tuple[PhotoFile, str]]]:
+    """Yield each photo, those in zips too, with the class that its folder suggests."""
+    (project.folder / "incoming").mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(
+        dir=project.folder / "incoming", ignore_cleanup_errors=True
+    ) as scratch:
+        found: list[tuple[PhotoFile, str]] = []
+        for number, upload in enumerate(uploads):
+            name = PurePosixPath(_name(upload.filename))
+            if name.suffix.lower() == ".zip":
+                found += _in_zip(upload, Path(scratch, f"{number}.zip"))
+            elif not any(map(is_hidden, name.parts)):
+                found.append((as_photo(upload), name.parent.name))
+        if len(found) + len(project.saved.photos) > MOST_PHOTOS:
+            raise HandlensError(f"a project holds at most {MOST_PHOTOS:,} photos")
+        if sum(own.member.file_size for own, _ in found if own.member) > MOST_UNPACKED_BYTES:
+            raise HandlensError(
+                f"that unpacks to more than the limit of {MOST_UNPACKED_BYTES >> 30} GB: send it "
+                "in parts"
+            )
+        yield found
+
+
+def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Received:
+    """Store each readable photo by its content, with a thumbnail."""
+
+    def one(pair: tuple[PhotoFile, str | None]) -> Item | Skipped:
+        photo, label = pair
+        if label == "":
+            return Skipped(photo.path, "not in a class folder: drop it on its class")
+        try:
+            small = picture_of(photo, View("within", 400))
+        except UnreadablePhotoError as error:
+            return Skipped(photo.path, str(error))
+        with photo.opened() as (stream, digest):
+            item = Item(
+                hashlib.sha256(digest + bytes([label is None])).hexdigest()[:24], photo.path, label
+            )
+            stream.seek(0)
+            with atomic_write(project.folder / "photos" / item.id) as copy:
+                shutil.copyfileobj(stream, copy)
+        with atomic_write(project.thumbnail(item.id)) as copy:
+            copy.write(jpeg_of(small, 80))
+        return item
+
+    if len({*project.saved.classes, *(label for _, label in photos if label)}) > MOST_CLASSES:
+        raise HandlensError(f"a project holds at most {MOST_CLASSES:,} classes")
+    results = list(in_order(one, photos, Reading(progress=False)))
+    skipped, added = [own for own in results if isinstance(own, Skipped)], 0
+    with project.changing() as saved:
+        known = {own.id: own for own in saved.photos}
+        for item in (own for own in results if isinstance(own, Item)):
+            first = known.setdefault(item.id, item)
+            if first is item:
+                saved.photos.append(item)
+                saved.classes += (
+                    [item.label] if item.label and item.label not in saved.classes else []
+                )
+                saved.stale |= item.label is not None or saved.kind != "classifier"
+                added += 1
+            elif first.label != item.label:
+                skipped.append(Skipped(item.name, f"the same photo is already in '{first.label}'"))
+    return Received(added, len(results) - added - len(skipped), skipped)
+
+
+def _name(given: str | None) -> str:
+    parts = normalised(given or "").replace("\\", "/").replace("\0", "").split("/")
+    return (
+        "/".join(own for own in parts if own not in ("", ".", ".."))[-300:].lstrip("/") or "photo"
+    )
+
+
+def _in_zip(upload: UploadFile, path: Path) -> list[tuple[PhotoFile, str]]:
+    with path.open("wb") as copy:
+        shutil.copyfileobj(upload.file, copy)
+    try:
+        listed = list_photos(path).photos
+        if any(own.member and own.member.file_size > MOST_PHOTO_BYTES for _, own in listed):
+            raise HandlensError(
+                f"{path} holds a photo over the limit of {MOST_PHOTO_BYTES >> 20} MB"
+            )
+        if not listed:
+            raise HandlensError(f"{path} holds no photos")
+        labels = {
+            own.photo.path: own.label for own in read_dataset(path, need_labels=False).samples
+        }
+    except HandlensError as error:
+        raise HandlensError(str(error).replace(str(path), _name(upload.filename))) from None
+    return [
+        (replace(own, path=_name("/".join(parts))), labels.get(own.path, ""))
+        for parts, own in listed
+    ]

@@ -1,0 +1,249 @@
+"""Each journey through the app, in Chromium. With SCREENSHOTS set, pictures are saved there."""
+
+import os
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import handlens
+from tests.face.drawing import portrait, write_people
+from tests.grain.drawing import drawn_tray
+from tests.helpers import encoded
+from tests.leaf.drawing import draw_leaf, photograph
+from tests.ortho.drawing import cast, document, save_shot
+from tests.web.serving import serving, zip_of
+
+MARKUP = "<img src=x onerror=alert(1)>"
+expect.set_options(timeout=90_000)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    with serving("--folder", tmp_path_factory.mktemp("home")) as (own, _):
+        yield own
+
+
+@pytest.fixture(params=[1200, 375], ids=["desk", "phone"])
+def visit(browser, request):
+    """Opens a page, and fails if it loads from elsewhere, logs an error or is too wide."""
+    width, problems = request.param, []
+    context = browser.new_context(
+        viewport={"width": width, "height": 800}, has_touch=width < 500, is_mobile=width < 500
+    )
+    page = context.new_page()
+    context.on("console", lambda own: own.type == "error" and problems.append(own.text))
+    context.on("weberror", lambda own: problems.append(str(own.error)))
+    context.on("dialog", lambda own: problems.append(own.message))
+
+    def go(address, tab=None):
+        context.on(
+            "request",
+            lambda own: own.url.startswith((address, "blob:", "data:")) or problems.append(own.url),
+        )
+        page.goto(address)
+        if tab:
+            page.get_by_role("link", name=tab).click()
+            expect(page.get_by_role("link", name=tab)).to_have_attribute("aria-current", "page")
+            press(page, "New")
+            answer(page, f"On a screen of {width}")
+            expect(page.get_by_label("Project").locator(":checked")).to_have_text(
+                f"On a screen of {width}"
+            )
+        return page
+
+    yield go
+    if folder := os.environ.get("SCREENSHOTS"):
+        page.screenshot(path=Path(folder, f"{request.node.name}.png"), full_page=True)
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert problems == []
+    context.close()
+
+
+def press(place, name):
+    """By keyboard."""
+    place.get_by_role("button", name=name, exact=True).first.press("Enter")
+
+
+def ready(page, name):
+    expect(page.get_by_role("button", name=name, exact=True)).to_be_enabled()
+    press(page, name)
+
+
+def answer(page, text):
+    page.get_by_role("dialog").get_by_label("Name").fill(text)
+    page.keyboard.press("Enter")
+
+
+def choose(page, place, name, files):
+    if isinstance(files, dict):
+        files = [
+            {"name": own, "mimeType": "application/octet-stream", "buffer": content}
+            for own, content in files.items()
+        ]
+    with page.expect_file_chooser() as chooser:
+        press(place, name)
+    chooser.value.set_files(files)
+
+
+def drop(page, place, files):
+    script = """files => {
+        const transfer = new DataTransfer();
+        for (const [name, bytes] of Object.entries(files)) {
+            transfer.items.add(new File([new Uint8Array(bytes)], name));
+        }
+        return transfer;
+    }"""
+    transfer = page.evaluate_handle(
+        script, {name: list(content) for name, content in files.items()}
+    )
+    place.dispatch_event("drop", {"dataTransfer": transfer})
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=name, exact=True).first.click()
+    return download.value.path()
+
+
+def opened_by(page, name):
+    with page.context.expect_page() as other:
+        page.get_by_role("link", name=name).first.click()
+    return other.value
+
+
+def test_a_newcomer_trains_tries_corrects_and_downloads(visit, address, seeds, new_seeds):
+    page = visit(address, "Classifier")
+    page.get_by_label("Name of a new class").fill(MARKUP)
+    page.keyboard.press("Enter")
+    own = page.get_by_role("article", name=MARKUP)
+    expect(own).to_be_visible()
+    expect(page.get_by_label("Name of a new class")).to_be_focused()
+    plain, wrong = sorted((seeds / "plain").iterdir()), new_seeds / "ridged/ridged-02.jpg"
+    on_phone = page.viewport_size["width"] < 500
+    choose(page, own, "Take a photo" if on_phone else "Choose photos", wrong)
+    expect(own).to_contain_text("1 photo")
+    drop(page, own, {path.name: path.read_bytes() for path in plain})
+    expect(own).to_contain_text("13 photos")
+    choose(page, page, "Choose a zip", {"ridged.zip": zip_of(seeds / "ridged")})
+    expect(page.get_by_role("article", name="ridged")).to_contain_text("12 photos")
+    if on_phone:
+        choose(page, page, "Choose a zip", {"speckled.zip": zip_of(seeds / "speckled")})
+    else:
+        choose(page, page, "Choose a folder", seeds / "speckled")
+    expect(page.get_by_role("article", name="speckled")).to_contain_text("12 photos")
+    page.get_by_text("More options").press("Enter")
+    page.get_by_label("Use the pretrained network").uncheck()
+    ready(page, "Train")
+    expect(page.get_by_role("status")).to_be_visible()
+    page.get_by_label("Class of ridged-02.jpg").select_option("ridged")
+    expect(page.get_by_text("have changed since")).to_be_visible()
+    ready(page, "Train again")
+    expect(page.get_by_text("have changed since")).to_be_hidden()
+    expect(opened_by(page, "Read the report").get_by_text("The worst mistakes")).to_be_visible()
+    trying = page.locator("section", has_text="Try new photos")
+    choose(
+        page,
+        trying,
+        "Choose photos",
+        [new_seeds / "speckled/speckled-01.jpg", new_seeds / "ridged/ridged-01.jpg"],
+    )
+    expect(trying.locator("h3").first).to_contain_text("ridged")
+    expect(opened_by(page, "Why?").get_by_text("Where the evidence lies")).to_be_visible()
+    assert "ridged-01.jpg,ridged" in downloaded(page, "Download the answers").read_text()
+    page.get_by_label("True class of ridged-01.jpg").select_option("ridged")
+    expect(page.get_by_role("article", name="ridged")).to_contain_text("14 photos")
+    assert handlens.load(downloaded(page, "Download the model")).classes == [
+        MARKUP,
+        "ridged",
+        "speckled",
+    ]
+    assert len(downloaded(page, "Download CSV").read_text().splitlines()) == 38
+    page.reload()
+    expect(trying.locator("h3")).to_contain_text("speckled")
+
+
+def test_leaves_are_measured(visit, address, weights):
+    page = visit(address, "Leaves")
+    leaves = [photograph([draw_leaf(share, "spots", 1)], "spots", "white", 1) for share in (0.1, 0)]
+    choose(
+        page,
+        page,
+        "Choose photos",
+        {f"{at}.png": encoded(own) for at, own in enumerate(leaves)} | {"notes.txt": b"x"},
+    )
+    expect(page.get_by_role("alert")).to_contain_text("Skipped notes.txt")
+    page.get_by_label("Grade as").select_option("Brown spot")
+    ready(page, "Measure")
+    expect(page.locator(".card").last).to_contain_text("no lesions")
+    expect(page.locator(".card").first).to_contain_text("% affected")
+    assert "brown-spot" in downloaded(page, "Download the leaves").read_text()
+
+
+def test_a_lot_of_grains_is_judged(visit, address):
+    page = visit(address, "Grains")
+    choose(page, page, "Choose photos", {"tray.png": encoded(drawn_tray(90, 10))})
+    expect(page.get_by_text("1 photo", exact=True)).to_be_visible()
+    page.get_by_label("Pixels per mm").fill("10")
+    page.get_by_text("the buyer's limits").click()
+    page.get_by_label("Broken, at most").fill("20")
+    ready(page, "Measure")
+    expect(page.locator(".card h3")).to_contain_text("100 grains, 10.0% broken")
+    expect(opened_by(page, "Read the report").locator(".big")).to_have_text("Pass")
+    assert len(downloaded(page, "Download the grains").read_text().splitlines()) == 101
+
+
+def test_records_are_sorted_named_and_corrected(visit, address, weights, tmp_path):
+    page = visit(address, "Records")
+    shots = [
+        save_shot(tmp_path / f"{at}.jpg", own, at)
+        for at, own in enumerate((cast("upper"), document()))
+    ]
+    choose(page, page, "Choose photos", shots)
+    ready(page, "Sort")
+    press(page, "Name the patient")
+    answer(page, MARKUP)
+    expect(page.locator(".middle b")).to_contain_text("img src=x")
+    review = page.locator("[data-view=review] .tile")
+    review.first.press("Enter")
+    expect(page.get_by_role("dialog").get_by_label("View")).to_have_value("cast-upper")
+    press(page, "Save")
+    expect(page.locator("[data-view=cast-upper] .tile")).to_be_visible()
+    first = downloaded(page, "As JPEG").read_bytes()
+    if page.viewport_size["width"] > 500:
+        review.drag_to(page.locator("[data-view=intraoral-front]"))
+    else:
+        review.tap()
+        page.get_by_role("dialog").get_by_label("View").select_option("intraoral-front")
+        press(page, "Save")
+    expect(page.locator("[data-view=intraoral-front] .tile")).to_be_visible()
+    assert downloaded(page, "As JPEG").read_bytes() != first
+    assert downloaded(page, "Download the sheet").read_bytes().startswith(b"%PDF")
+    expect(opened_by(page, "Progress").locator(".view")).to_have_count(2)
+
+
+def test_faces_are_enrolled_identified_and_removed(visit, address, tmp_path):
+    page = visit(address, "Faces")
+    choose(
+        page,
+        page,
+        "Choose a zip",
+        {"people.zip": zip_of(write_people(tmp_path / "people", range(4), 2))},
+    )
+    expect(page.locator("tbody tr")).to_have_count(4)
+    page.get_by_label("Name").fill(MARKUP)
+    choose(page, page, "Choose photos", {"a.png": encoded(portrait(9, 0))})
+    expect(page.locator("tbody tr")).to_have_count(5)
+    probes = {f"{own}.png": encoded(portrait(own, 5)) for own in (2, 50)}
+    press(page.locator("tr", has_text=MARKUP), "Remove")
+    press(page.get_by_role("dialog"), "Remove")
+    expect(page.locator("tbody tr")).to_have_count(4)
+    choose(page, page.locator("section", has_text="Identify"), "Choose photos", probes)
+    expect(page.locator(".card h3")).to_have_text(["p02 ok", "No answer unfamiliar"])
+
+
+def test_one_served_model_has_a_page_too(visit, model_file, new_seeds):
+    with serving(model_file) as (address, _):
+        page = visit(address)
+        choose(page, page, "Choose photos", new_seeds / "plain/plain-01.jpg")
+        expect(page.locator(".card h3")).to_contain_text("plain")
