@@ -1,6 +1,7 @@
-"""Models saved by released versions must open and answer as they did. Never rewrite these files."""
+"""Files saved by released versions must open and answer as they did. Never rewrite these files."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -23,3 +24,18 @@ def test_a_released_model_keeps_its_answers(path, request):
         (row,) = model.predict(path.parent / name, cache=False)
         assert (row.label, row.status) == (answer["label"], answer["status"])
         assert row.probabilities == pytest.approx(answer["probabilities"], abs=tolerance)
+
+
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/*.gallery")), ids=lambda path: path.stem)
+def test_a_released_gallery_keeps_its_answers_and_can_be_changed(path, tmp_path):
+    expected, gallery = (
+        json.loads(path.with_suffix(".json").read_text()),
+        handlens.load_gallery(path),
+    )
+    assert gallery.people == expected["people"]
+    for name, answer in expected["answers"].items():
+        (row,) = gallery.identify(path.parent / name)
+        assert [row.label, row.status, list(row.resolution)] == answer[:3]
+        assert row.confidence == pytest.approx(answer[3], abs=0.005)
+    changed = handlens.unenroll(shutil.copy(path, tmp_path), gallery.names[0])
+    assert changed.names == gallery.names[1:]

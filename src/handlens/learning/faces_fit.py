@@ -32,8 +32,9 @@ _FOLDS, _TAIL = 4, 0.2
 _ROWS = 1600
 #: The finished head has more photos than a fold's, and so deserves less doubt than these few imply.
 _EVIDENCE = 5
-#: How much further than its measured tail the bar is set: always, and for a few people.
-_MARGIN, _FEW_MARGIN = 1.1, 4.0
+#: The bar is the measured tail times a + b / people. Large faces of people with several photos
+#: vary less from gallery to gallery, and need less.
+_MARGIN, _SURE_MARGIN, _SURE_LEVEL = (1.1, 4.0), (1.05, 2.5), 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +133,10 @@ def _level(copies: _Copies, labels: Integers, groups: Integers) -> tuple[Level, 
             leads.append([lead(own) for own in copies.scores(matcher, strangers)])
         if len(held) and len(present) > 1:
             known.append((held, present, copies.scores(matcher, held)))
-    bar = max(_bar(own, people) for own in np.concatenate(leads, axis=1)) if leads else -1.0
+    always, few = _SURE_MARGIN if known and copies.level >= _SURE_LEVEL else _MARGIN
+    bar = (
+        (always + few / people) * max(map(_tail, np.concatenate(leads, axis=1))) if leads else -1.0
+    )
     left_out = np.full((len(labels), people), np.nan)
     # Without a second photo of anyone, a lead as large as the bar is taken for odds of 20 to 1.
     sharpness, accepted = float(np.log(20 * people) / bar) if bar > 0 else 1.0, -1.0
@@ -177,8 +181,8 @@ def _folds(labels: Integers, groups: Integers) -> Iterator[tuple[Integers, Integ
         )
 
 
-def _bar(leads: Floats, people: int) -> float:
+def _tail(leads: Floats) -> float:
     """Extend the strangers' upper tail, as an exponential: a quantile of so few would be low."""
     start = np.quantile(leads, 1 - _TAIL)
     reach = (leads[leads >= start] - start).mean() * np.log(_TAIL / STRANGERS_LET_IN)
-    return float((start + reach) * (_MARGIN + _FEW_MARGIN / people))
+    return float(start + reach)

@@ -4,7 +4,7 @@ With hat matrix H, the residuals of a group g that was left out of the fit are
 inverse((I - H)[g, g]) @ residuals[g]. So one fit gives the cross-validation of all groups.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, lapack, solve_triangular
@@ -22,7 +22,7 @@ def fit_ridge(
     features, whichever are fewer; in features, only a few rows are in memory at once.
     """
     width = design(np.arange(1)).shape[1]
-    parts = np.array_split(np.arange(len(targets)), 1 + len(targets) // 1024)
+    parts: Sequence[Integers] = np.array_split(np.arange(len(targets)), 1 + len(targets) // 1024)
     if len(targets) <= width:
         whole = np.empty((len(targets), width))
         for rows in parts:

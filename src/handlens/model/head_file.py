@@ -1,5 +1,6 @@
 """A judge as plain arrays, and back. Shapes are checked, so a damaged file cannot give answers."""
 
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
@@ -103,7 +104,9 @@ def _head(stored: Stored, kind: str, width: int, classes: int) -> Head:
 
 def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int) -> ClassicalHead:
     if kind == "xgboost":
-        return BoostedHead(stored.array(f"{folder}/trees", "u1", None))
+        return BoostedHead(
+            _checked_trees(stored.array(f"{folder}/trees", "u1", None), width, classes)
+        )
     if kind == "hmm":
         means = stored.array(f"{folder}/models/means", "f8", None, classes)
         variances, stays = (
@@ -142,6 +145,25 @@ def _classical(stored: Stored, folder: str, kind: str, width: int, classes: int)
             _tree(stored, f"{folder}/tree", width, classes),
         )
     return {"svm": _svm, "knn": _knn, "tree": _tree}[kind](stored, folder, width, classes)
+
+
+def _checked_trees(trees: Array, width: int, classes: int) -> Array:
+    """XGBoost trusts the indices in its JSON, and a wrong one would crash the process."""
+    learner = json.loads(trees.tobytes())["learner"]
+    model, sizes = learner["gradient_booster"]["model"], learner["learner_model_param"]
+    sound = (int(sizes["num_feature"]), int(sizes["num_class"])) == (width, classes)
+    sound &= model["tree_info"] == [number % classes for number in range(len(model["trees"]))]
+    for number, tree in enumerate(model["trees"]):
+        names = "left_children", "right_children", "split_indices", "split_type", "parents"
+        left, right, features, kinds, parents = np.array([tree[name] for name in names], int)
+        nodes = np.arange(int(tree["tree_param"]["num_nodes"]))
+        inner = (left > nodes) & (right == left + 1) & (right < len(nodes))
+        sound &= tree["id"] == number and bool((inner | ((left == -1) & (right == -1))).all())
+        sound &= 0 <= features.min() <= features.max() < width and not kinds.any()
+        sound &= bool(((parents >= 0) & (parents < nodes))[1:].all())
+    if not sound:
+        raise ValueError("the trees point outside themselves")
+    return trees
 
 
 def _projection(stored: Stored, folder: str, width: int) -> Projection:
