@@ -77,9 +77,11 @@ def test_what_is_no_face_is_never_ok(gallery):
     assert "no frontal face" in rows[1].reason
 
 
-def test_an_enlarged_picture_counts_at_the_size_it_came_from(gallery):
+@pytest.mark.parametrize("how", [Image.Resampling.BICUBIC, Image.Resampling.BILINEAR, None])
+def test_an_enlarged_picture_counts_at_the_size_it_came_from(gallery, how):
     (small,) = probes([3], (8, 10), [10])
     large = cv2.resize(small, (92, 112), interpolation=cv2.INTER_CUBIC)
+    large = large if how is None else Image.fromarray(small).resize((120, 165), how)
     (row,) = gallery.identify(large)
     assert (row.resolution, row.label) == ((8, 10), "p03")
     assert face_pixels(portrait(3, 10))["face_level"] == 6

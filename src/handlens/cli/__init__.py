@@ -105,6 +105,9 @@ def main(arguments: list[str] | None = None) -> None:
             "Error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error
         )
         sys.exit(1)
+    except UnicodeEncodeError as error:
+        log.error("Error: this computer cannot name a file %a: set PYTHONUTF8=1", error.object)
+        sys.exit(1)
     except MemoryError:
         log.error("Error: this computer ran out of memory: try fewer photos, or --jobs 1")
         sys.exit(1)

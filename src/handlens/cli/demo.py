@@ -51,6 +51,8 @@ def demo(as_json: options.AsJson = False) -> None:
         f"  {following}",
         "Then put your own photos in one folder for each class, and run:",
         f"  {_command()} train YOUR_FOLDER -o my.lens",
+        "Or do it all in your browser:",
+        f"  {_command()} serve",
     )
 
 

@@ -5,6 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.gabor import gabor_magnitudes
@@ -15,7 +16,13 @@ from handlens.support.typed import Array, Floats, Pixels
 LEVELS = ((5, 4), (7, 5), (10, 8), (14, 11), (21, 15), (35, 28), (80, 64))
 FULL = LEVELS[-1]
 #: An enlarged small picture is explained by that size to within this share of its contrast.
-_ENLARGED = 0.03
+_ENLARGED = 0.015
+_FILTERS = (
+    Image.Resampling.BICUBIC,
+    Image.Resampling.BILINEAR,
+    Image.Resampling.LANCZOS,
+    Image.Resampling.NEAREST,
+)
 #: A picture is enlarged by no more than this to reach a level.
 _STRETCH = 1.15
 _SCALES, _STEP = 4, 8
@@ -39,14 +46,13 @@ def face_pixels(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     """
     grey, inside = prepared(image, mask)
     grey = grey * (inside > 0) if inside.size else grey
-    level = max(0, int((np.array(LEVELS) <= _STRETCH * np.array(grey.shape)).all(axis=1).sum()) - 1)
-    pixels = resized(grey.astype(np.float32), LEVELS[level])
-    for lower in range(min(level - 1, len(LEVELS) - 2)):
-        (down, up), (across, wide) = map(_enlargement, LEVELS[lower], LEVELS[level])
-        small = np.einsum("ar,rb->ab", down, np.einsum("rc,bc->rb", pixels, across))
-        if np.std(up @ small @ wide.T - pixels) <= _ENLARGED * pixels.std():
-            level, pixels = lower, small
-            break
+    level, pixels = _at_level(grey.astype(np.float32))
+    if level >= len(LEVELS) - 2 and (across := _shrinking(pixels)) is not None:
+        down = _shrinking(pixels.T)
+        if down is not None:
+            level, pixels = _at_level(
+                np.einsum("ar,rb->ab", down, np.einsum("rc,bc->rb", pixels, across))
+            )
     values = np.zeros(1 + FULL[0] * FULL[1], np.float32)
     values[0], values[1 : 1 + pixels.size] = level, np.clip(pixels, 0, 255).ravel()
     return Features(values, (["face"], _names()))
@@ -78,11 +84,33 @@ def face_gabor(face: Floats) -> Floats:
     return np.asarray(values / (np.sqrt(np.square(values).sum()) + 1e-9), np.float32)
 
 
+def _at_level(grey: Floats) -> tuple[int, Floats]:
+    level = max(0, int((np.array(LEVELS) <= _STRETCH * np.array(grey.shape)).all(axis=1).sum()) - 1)
+    return level, resized(grey, LEVELS[level])
+
+
+def _shrinking(pixels: Floats) -> Floats | None:
+    """Return the matrix that undoes an enlargement of the rows, if a usual one explains them."""
+    inverses, projectors = _enlargements(pixels.shape[1])
+    centred = pixels - pixels.mean()
+    products = np.einsum("ra,rb->ab", centred, centred)
+    lost = np.einsum("sfab,ab->sf", projectors, products) / (np.trace(products) + 1e-6)
+    fitting = np.flatnonzero(lost.min(axis=1) < _ENLARGED**2)
+    return inverses[fitting[0]][lost[fitting[0]].argmin()] if len(fitting) else None
+
+
 @cache
-def _enlargement(small: int, large: int) -> tuple[Floats, Floats]:
-    """Return the matrix that undoes a cubic enlargement of one side, and the one that does it."""
-    up = cv2.resize(np.eye(small, dtype=np.float32), (small, large), interpolation=cv2.INTER_CUBIC)
-    return np.linalg.pinv(up).astype(np.float32), np.asarray(up, np.float32)
+def _enlargements(side: int) -> tuple[list[Floats], Floats]:
+    """For each smaller side and filter: the inverse, and the projector on what it cannot make."""
+    inverses, projectors = [], []
+    for small in range(3, int(0.4 * side)):
+        unit, size = np.eye(small, dtype=np.float32), (small, 8 * side)
+        fine = [np.asarray(Image.fromarray(unit).resize(size, own)) for own in _FILTERS]
+        fine.append(cv2.resize(unit, size, interpolation=cv2.INTER_CUBIC))
+        ups = np.reshape(fine, (-1, side, 8, small)).mean(axis=2, dtype=float)
+        inverses.append(np.linalg.pinv(ups).astype(np.float32))
+        projectors.append(np.eye(side) - ups @ np.linalg.pinv(ups))
+    return inverses, np.array(projectors, np.float32)
 
 
 @cache

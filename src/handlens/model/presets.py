@@ -83,6 +83,7 @@ _LEAF = Recipe(
         _lesion("glcm_statistics", "texture", "distance1_", **_pairs(1)),
         _lesion("lbp_histogram", "texture", "radius1_", points=8, radius=1),
         _lesion("haar_statistics", "texture", space="lab"),
+        _lesion("gabor_statistics", "texture", scales=4, orientations=4, step=4),
         _lesion("spot_sizes", "spots"),
         Step(
             "dinov2_embedding",

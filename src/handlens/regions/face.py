@@ -44,8 +44,10 @@ class Frame:
 
 
 def is_plainly_a_crop(shape: tuple[int, ...]) -> bool:
-    """Small upright pictures are crops, and in tiny ones no face could be found."""
+    """Small upright or square pictures are crops, and in tiny ones no face could be found."""
     rows, columns = shape[:2]
+    if 0.95 * columns < rows <= 128:
+        return True
     return min(rows, columns) < 2 * _WINDOW or (
         1.08 * columns < rows < 1.5 * columns and rows <= 256
     )

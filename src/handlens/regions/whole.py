@@ -48,7 +48,7 @@ def find_broken(pieces: Pieces, given: float | None) -> Breakage:
     if source == "widths":
         return Breakage(whole, source, short | (graded & (pieces.bulges < _SNAPPED)))
     # Where whole kernels vary in length, a clean break tells more than their middle length does.
-    longer = np.quantile(lengths[grown], 0.75)
+    longer = np.quantile(lengths[grown], 0.9)
     short |= graded & (pieces.bulges < _SNAPPED / 2) & (lengths < HEAD_RICE * longer)
     stout = widths > 1.15 * np.median(widths[graded])
     small = grown & (pieces.bulges > _GROWN) & (stout | (lengths > 0.58 * whole))

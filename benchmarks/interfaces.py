@@ -1,0 +1,220 @@
+"""Every command, the Python calls and the web API, on drawn inputs that nothing was tuned to.
+
+python -m benchmarks.interfaces [commands] [calls]
+"""
+
+import os
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from itertools import cycle
+from pathlib import Path
+
+import httpx
+import numpy as np
+from PIL import Image
+
+import handlens
+from benchmarks.harness import HANDLENS, header, row, run
+from benchmarks.scale import draw
+from tests.face.drawing import write_people
+from tests.grain.drawing import drawn_tray
+from tests.leaf.drawing import draw_leaf, photograph
+from tests.ortho.drawing import cast, save_shot
+from tests.web.serving import serving, zip_of
+
+
+def make_inputs(folder, scale):
+    """Return each kind of input at one of two scales: 1 or 10."""
+    draw(folder / "photos", 60 * scale, 3)
+    write_people(folder / "people", range(5 * scale), 4)
+    size = (800, 600) if scale == 1 else (4000, 3000)
+    for number in range(1 if scale == 1 else 20):
+        pictures = {
+            "leaves": photograph([draw_leaf(0.1, "spots", number)], "spots", "white", number),
+            "trays": drawn_tray(30 * scale, 3 * scale, number % 3),
+            "card": cast("upper", number),
+        }
+        for name, picture in pictures.items():
+            save_shot(
+                folder / f"{name}/{number}.jpg",
+                np.asarray(Image.fromarray(picture).resize(size)),
+                number,
+            )
+    return folder
+
+
+def commands_on(folder):
+    photos, model, gallery = folder / "photos", folder / "m.lens", folder / "g"
+    one = min((folder / "leaves").iterdir())
+    return {
+        "`train`": ["train", photos, "-o", model],
+        "`train --report`": ["train", photos, "-o", model, "--report", folder / "r.html"],
+        "`predict`": ["predict", model, photos],
+        "`evaluate`": ["evaluate", model, photos],
+        "`explain`": ["explain", model, one, "-o", folder / "why.html"],
+        "`audit`": ["audit", photos],
+        "`compare`": ["compare", photos],
+        "`features --set glcm,lbp`": [
+            "features",
+            photos,
+            "--set",
+            "glcm,lbp",
+            "-o",
+            folder / "f.csv",
+        ],
+        "`leaf -o`": ["leaf", folder / "leaves", "-o", folder / "out/leaf"],
+        "`grain -o`": ["grain", folder / "trays", "-o", folder / "out/grain"],
+        "`ortho`": ["ortho", folder / "card", "-o", folder / "out/ortho"],
+        "`face enroll`": ["face", "enroll", gallery, folder / "people"],
+        "`face identify`": ["face", "identify", gallery, folder / "people"],
+        "`face list`": ["face", "list", gallery],
+    }
+
+
+def commands(small, large):
+    header(
+        "seconds", "first after install", "small, cold", "small, warm", "large, cold", "large, warm"
+    )
+    cache = Path(os.environ["HANDLENS_CACHE_DIR"])
+    for name in commands_on(small):
+        times = []
+        for folder, is_first in ((small, True), (small, False), (large, False)):
+            for path in (*cache.glob("features.*"), *[folder / "g"] * ("enroll" in name)):
+                path.unlink(missing_ok=True)
+            shutil.rmtree(folder / "out", ignore_errors=True)
+            with tempfile.TemporaryDirectory() as empty:
+                fresh = [
+                    "env",
+                    f"NUMBA_CACHE_DIR={empty}",
+                    f"HANDLENS_CACHE_DIR={empty}",
+                ] * is_first
+                times += [
+                    run([*fresh, *HANDLENS, *commands_on(folder)[name]]).seconds
+                    for _ in range(2 - is_first)
+                ]
+        row(name, *(f"{own:.1f}" for own in times))
+    for name in ("--help", "demo"):
+        with tempfile.TemporaryDirectory() as empty:
+            row(
+                f"`{name}`",
+                "",
+                f"{run(['env', '-C', empty, *HANDLENS, name]).seconds:.1f}",
+                "",
+                "",
+                "",
+            )
+
+
+def medians(functions, rounds):
+    """Call the functions in turn, so that both meet the same load."""
+    times = []
+    for function in functions * (rounds + 1):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return [statistics.median(times[at :: len(functions)][1:]) for at in range(len(functions))]
+
+
+def megabytes(process):
+    return (
+        int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+        * os.sysconf("SC_PAGE_SIZE")
+        / 2**20
+    )
+
+
+def calls(small, large):
+    header("warm, ms", "Python", "web API", "ratio")
+    with (
+        serving("--folder", small / "home") as (address, process),
+        httpx.Client(base_url=f"{address}api/projects", timeout=600, trust_env=False) as web,
+    ):
+
+        def project(kind, folder=None):
+            own = web.post(f"{address}api/projects", json={"name": kind, "kind": kind}).json()["id"]
+            if folder:
+                web.post(
+                    f"{own}/photos",
+                    files={"files": ("a.zip", zip_of(folder))},
+                    data={"by_folder": kind == "classifier"},
+                ).raise_for_status()
+            return own
+
+        def job(own, path, **request):
+            web.post(f"{own}/{path}", **request or {"json": {}}).raise_for_status()
+            while (state := web.get(f"{own}/job").json())["running"]:
+                time.sleep(0.02)
+            assert not state["error"], state
+
+        def compare(name, rounds, *functions):
+            assert functions[1]() in (None, 200)
+            here, there = medians([*functions], rounds)
+            row(name, f"{1000 * here:,.0f}", f"{1000 * there:,.0f}", f"{there / here:.2f}")
+
+        def ask(own, path, photo):
+            return web.post(f"{own}/{path}", files={"files": photo.read_bytes()}).status_code
+
+        mine, model = project("classifier", small / "photos"), handlens.train(small / "photos")
+        compare(
+            "train again, 60 photos (the API adds the report)",
+            3,
+            lambda: handlens.train(small / "photos"),
+            lambda: job(mine, "train"),
+        )
+        tiny, huge = sorted(small.glob("photos/*/*")), sorted(large.glob("leaves/*"))
+        for name, photos in (("160 x 160", tiny), ("12 MP", huge)):
+            # In turn, because the network's answers for the last few pictures are remembered.
+            here, there = cycle(photos), cycle(photos)
+            compare(
+                f"predict one photo, {name}",
+                40,
+                lambda own=here: model.predict(next(own), cache=False),
+                lambda own=there: ask(mine, "predict", next(own)),
+            )
+        for kind, path, survey in (
+            ("leaf", "leaves", handlens.survey_leaves),
+            ("grain", "grains", handlens.survey_grains),
+        ):
+            folder = small / {"leaf": "leaves", "grain": "trays"}[kind]
+            own = project(kind, folder)
+            compare(
+                f"{path}, one photo (the API adds the files)",
+                5,
+                partial(survey, folder),
+                partial(job, own, path),
+            )
+        faces, gallery = project("face"), handlens.enroll(small / "g", small / "people")
+        job(faces, "people", files={"files": ("a.zip", zip_of(small / "people"))})
+        face = min(small.glob("people/*/*"))
+        compare(
+            "identify one face",
+            40,
+            partial(gallery.identify, face),
+            partial(ask, faces, "identify", face),
+        )
+        header("16 clients, 12 MP and small photos mixed", "errors", "server's MB")
+        for done in range(160, 641, 160):
+            tasks = ThreadPoolExecutor(16).map(
+                partial(ask, mine, "predict"), (tiny[:20] + huge) * 4
+            )
+            row(
+                f"after {done} requests",
+                sum(own != 200 for own in tasks),
+                f"{megabytes(process):.0f}",
+            )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["HANDLENS_CACHE_DIR"] = str(Path(scratch, "cache"))
+        inputs = [
+            make_inputs(Path(scratch, name), scale) for name, scale in (("small", 1), ("large", 10))
+        ]
+        for part in (commands, calls):
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(*inputs)
