@@ -11,7 +11,7 @@ from handlens.evaluation.training import read_for_training
 from handlens.extraction.variation import Variation, varied
 from handlens.extraction.workers import Reading
 from handlens.model.presets import preset_recipe
-from tests.helpers import encoded, pictures, scene, write
+from tests.helpers import ROOT, encoded, pictures, scene, write
 from tests.ortho.drawing import cast, document, radiograph, save_shot
 
 
@@ -107,3 +107,13 @@ def test_real_photos_get_their_views_sides_and_smiles(weights, shared, tmp_path,
         f"face-three-quarter-smile-{other}", "intraoral-front", f"intraoral-{one}",
         "intraoral-lower", f"intraoral-{other}", "intraoral-upper",
     ]  # fmt: skip
+
+
+def test_the_ortho_and_grain_presets_explain_themselves(weights, cli, tmp_path):
+    for name, photo in (("ortho", "mouth.png"), ("grain", "plain.png")):
+        model, picture = (ROOT / "tests/released/v1" / own for own in (f"{name}.lens", photo))
+        result = cli("explain", model, picture, "-o", tmp_path / "why.html", "--json").json
+        assert result["margin"] == pytest.approx(
+            result["baseline"] + sum(result["families"].values())
+        )
+        assert np.ptp(result["heat"]) > 0

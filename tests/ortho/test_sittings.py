@@ -87,7 +87,10 @@ def test_a_cameras_new_folder_does_not_end_a_sitting_but_any_other_does():
 
 def test_which_folder_names_are_patients():
     assert all(
-        map(names_a_patient, ["Family name", "patient 12", "10234", "P-07", "李", "X 2027-01-02"])
+        map(
+            names_a_patient,
+            ["Family name", "patient 12", "10234", "P-07", "104abcde", "李", "X 2027-01-02"],
+        )
     )
     others = [
         "card 2",

@@ -30,6 +30,8 @@ class Judge:
         """Return probabilities of shape (rows, classes), and each row's index into `STATUSES`."""
         if isinstance(self.head, FaceHead):
             probabilities, clear = map(np.array, zip(*map(self.head.match, values), strict=True))
+            if min(own.bar for own in self.head.levels.values()) < 0:  # too few people to tell
+                return probabilities, np.full(len(values), UNSURE)
             strange = ~clear
         else:
             probabilities, strange = (

@@ -63,7 +63,7 @@ def explain(
     head = model.judge.head
     if not isinstance(head, LinearHead):
         raise HandlensError(
-            f"the method '{model.recipe.name}' does not split into parts: explain a preset's model"
+            f"a '{model.recipe.name}' model does not split into parts, as a general one does"
             + "; `predict` shows its rules" * (model.recipe.head == "rules")
         )
     source, *others = as_photos(photo)

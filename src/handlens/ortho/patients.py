@@ -32,7 +32,7 @@ def patients_of(
 
 
 def names_a_patient(folder: str) -> bool:
-    """Tell "Smith" and "patient 12" from "card 2", "100CANON", "2027-01-02" and "face-front"."""
+    """Tell a surname and "patient 12" from "card 2", "100CANON", "2027-01-02" and "face-front"."""
     if CAMERA_FOLDER.fullmatch(folder) or view_named(folder):
         return False
     text = re.sub(

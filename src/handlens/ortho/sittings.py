@@ -11,7 +11,7 @@ from pathlib import Path
 from handlens.ortho.naming import Named
 
 UNDATED = "undated"
-CAMERA_FOLDER = re.compile(r"(?i)[1-9]\d\d[a-z_][\w]{1,4}|dcim")
+CAMERA_FOLDER = re.compile(r"[1-9]\d\d[A-Z_][A-Z\d_]{4}|(?i:dcim)")
 _DATE = re.compile(r"((?:19|20)\d\d)[-_. ]?(0[1-9]|1[0-2])[-_. ]?(0[1-9]|[12]\d|3[01])(?!\d)")
 #: A sequence starts again when this many of its views come again, with few others between.
 _REPEATS, _WITHIN = 3, 6
@@ -42,8 +42,11 @@ def split_sittings(photos: Sequence[Named], gap_minutes: float) -> list[Sitting]
 
     def place(own: Named) -> tuple[Path, str]:
         folder = Path(own.photo.path).parent
-        while CAMERA_FOLDER.fullmatch(folder.name):  # a camera starts a new one at any moment
-            folder = folder.parent
+        while "dcim" in (
+            folder.name.lower(),
+            folder.parent.name.lower(),
+        ) and CAMERA_FOLDER.fullmatch(folder.name):
+            folder = folder.parent  # a camera starts a new one at any moment
         return folder, clock(own.taken, "%Y-%m-%d")
 
     sittings = []
