@@ -75,8 +75,12 @@ def test_refitting_moves_a_threshold_to_a_clinics_own_framing():
     ("kind", "settings", "peer"),
     [
         ("pca-lda", {}, LinearDiscriminantAnalysis()),
-        ("pca-knn", {"neighbours": [1]}, KNeighborsClassifier(1)),
-        ("pca-knn", {"neighbours": [5], "cosine": [True]}, KNeighborsClassifier(metric="cosine")),
+        ("pca-knn", {"neighbours": [1], "scaled": [False]}, KNeighborsClassifier(1)),
+        (
+            "pca-knn",
+            {"neighbours": [5], "cosine": [True], "scaled": [False]},
+            KNeighborsClassifier(metric="cosine"),
+        ),
     ],
 )
 def test_baselines_agree_with_scikit_learn(kind, settings, peer):

@@ -1,8 +1,7 @@
 """Fitting the papers' classifiers. What a paper leaves open is chosen on inner folds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import combinations, product
 from typing import Any
 
@@ -121,23 +120,17 @@ def fit_discriminant(values: Floats, labels: Integers) -> DiscriminantHead:
     return DiscriminantHead(coefficients, np.log(sizes) - (means.T * coefficients).sum(axis=0) / 2)
 
 
-def fit_projected(
-    fit: Callable[..., ClassicalHead],
-    values: Floats,
-    labels: Integers,
-    *,
-    variance: float,
-    cosine: bool = False,
-    **settings: Any,
-) -> ProjectedHead:
+def fit_projection(values: Floats, *, variance: float, cosine: bool = False) -> Projection:
     """Keep the components that hold this share of the variance; at most half as many as rows."""
     centre = values.mean(axis=0, dtype=float)
-    spreads, axes = np.linalg.svd(values - centre, full_matrices=False)[1:]
-    count = 1 + np.searchsorted(np.cumsum(spreads**2), variance * (spreads @ spreads))
-    projection = Projection(
-        centre, axes[: min(count, max(1, len(values) // 2))].T.copy(), float(cosine)
-    )
-    return ProjectedHead(projection, fit(projection.apply(values), labels, **settings))
+    centred = values - centre
+    by_rows = len(values) < values.shape[1]
+    products = centred @ centred.T if by_rows else centred.T @ centred
+    spreads, axes = (own[..., ::-1] for own in np.linalg.eigh(products))
+    count = 1 + np.searchsorted(np.cumsum(spreads), variance * spreads.sum())
+    axes = axes[:, : min(count, max(1, len(values) // 2))]
+    axes = centred.T @ axes if by_rows else axes
+    return Projection(centre, axes / (np.linalg.norm(axes, axis=0) + 1e-300), float(cosine))
 
 
 _FITS: dict[str, Callable[..., ClassicalHead]] = {
@@ -148,9 +141,7 @@ _FITS: dict[str, Callable[..., ClassicalHead]] = {
     "xgboost": fit_boosted,
     "rules": fit_rules,
     "hmm": HmmHead.fit,
-    "pca-lda": partial(fit_projected, fit_discriminant),
-    "pca-svm": partial(fit_projected, fit_svm),
-    "pca-knn": partial(fit_projected, partial(fit_knn, scaled=False)),
+    "lda": fit_discriminant,
 }
 
 
@@ -167,21 +158,34 @@ def fit_classical(
     """
     folds, classes = assign_folds(labels, groups, _INNER_FOLDS, 0), labels.max() + 1
 
-    def inner_scores(settings: Mapping[str, Any]) -> Floats:
-        scores = np.zeros((len(labels), classes))
-        for test in (folds == fold for fold in np.unique(folds)):
-            if len(np.unique(labels[~test])) == classes:
-                scores[test] = _FITS[kind](values[~test], labels[~test], **settings).scores(
-                    values[test]
-                )
-        return scores
-
     candidates = [dict(zip(choices, own, strict=True)) for own in product(*choices.values())]
-    tried = [(settings, inner_scores(settings)) for settings in candidates]
+    tried = [(settings, np.zeros((len(labels), classes))) for settings in candidates]
+    for test in (folds == fold for fold in np.unique(folds)):
+        if len(np.unique(labels[~test])) == classes:
+            heads = _heads(kind, candidates, values[~test], labels[~test])
+            for (_, scores), head in zip(tried, heads, strict=True):
+                scores[test] = head.scores(values[test])
     settings, scores = max(
         tried, key=lambda pair: np.count_nonzero(pair[1].argmax(axis=1) == labels)
     )
     sharpness = calibrate(scores, labels, np.ones(classes), len(np.unique(groups))).sharpness
-    return replace(_FITS[kind](values, labels, **settings), sharpness=sharpness), softmax(
+    return replace(next(_heads(kind, [settings], values, labels)), sharpness=sharpness), softmax(
         sharpness * scores
     )
+
+
+def _heads(
+    kind: str, candidates: Sequence[Mapping[str, Any]], values: Floats, labels: Integers
+) -> Iterator[ClassicalHead]:
+    """Yield a head for each candidate. Those of a kind such as "pca-svm" share one projection."""
+    fit, shared = _FITS[kind.removeprefix("pca-")], ("variance", "cosine")
+    if not kind.startswith("pca-"):
+        yield from (fit(values, labels, **own) for own in candidates)
+        return
+    projection = fit_projection(
+        values, **{name: own for name, own in candidates[0].items() if name in shared}
+    )
+    points = projection.apply(values)
+    for settings in candidates:
+        own = {name: value for name, value in settings.items() if name not in shared}
+        yield ProjectedHead(projection, fit(points, labels, **own))

@@ -213,8 +213,8 @@ _RIRI_HEADS: dict[str, tuple[str, dict[str, list[Any]]]] = {
     "svm-quadratic": ("pca-svm", {**_RIRI_SVM, "degree": [2]}),
     "svm-cubic": ("pca-svm", {**_RIRI_SVM, "degree": [3]}),
     "svm-rbf": ("pca-svm", _RIRI_SVM),
-    "knn-cosine": ("pca-knn", {"neighbours": [10, 5, 1], "cosine": [True]}),
-    "knn": ("pca-knn", {"neighbours": [1]}),
+    "knn-cosine": ("pca-knn", {"neighbours": [10, 5, 1], "cosine": [True], "scaled": [False]}),
+    "knn": ("pca-knn", {"neighbours": [1], "scaled": [False]}),
 }
 
 FACE_VIEW = View("within", 1600)
