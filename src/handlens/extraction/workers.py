@@ -50,6 +50,9 @@ def in_order(
         # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise each
         # photo's buffers are paged in afresh, which takes a tenth of the time at full size.
         np.empty(31 * 2**20, np.uint8)
+        if len(items) == 1:
+            yield work(items[0])
+            return
         pool = ThreadPoolExecutor(reading.threads)
         pending: deque[Future[Result]] = deque()
         try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.regions.leaf import Leaves, find_lesions, pieces
+from handlens.regions.leaf import Leaves, find_lesions
 from handlens.support.typed import Mask, Pixels
 
 #: Below this share, marks cannot be told from dust, and the leaf counts as free of lesions.
@@ -56,7 +56,7 @@ def measure_blades(picture: Pixels, leaves: Leaves) -> list[Blade]:
             or left + width == whole.shape[1]
             or top + height == whole.shape[0]
         )
-        count = len(pieces(lesions)[1]) - 1
+        count = cv2.connectedComponents(lesions.view(np.uint8))[0] - 1
         blades.append(Blade(box, leaf, lesions, count, _longest(lesions), _longest(leaf), cut))
     return blades
 

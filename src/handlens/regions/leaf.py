@@ -94,12 +94,20 @@ def find_lesions(picture: Pixels, leaf: Mask) -> Mask:
         )
     lesions = np.zeros(leaf.shape, bool)
     lesions[core] = sick
-    labels, stats = pieces(lesions)
-    lesions &= (stats[:, cv2.CC_STAT_AREA] >= 4)[labels]
+    # Beyond this margin nothing reaches the leaf through the blur, so the rest is left out.
+    left, top, width, height = cv2.boundingRect(leaf.view(np.uint8))
+    box = np.s_[
+        max(0, top - 4 * rim) : top + height + 4 * rim,
+        max(0, left - 4 * rim) : left + width + 4 * rim,
+    ]
+    near, core = lesions[box], core[box]
+    owners = cv2.connectedComponents(near.view(np.uint8))[1][near].astype(int)
+    near[near.copy()] = (np.bincount(owners) >= 4)[owners]
     sick_near, tissue_near = (
-        cv2.GaussianBlur(own.astype("f4"), (0, 0), rim / 1.5) for own in (lesions, core)
+        cv2.GaussianBlur(own.astype("f4"), (0, 0), rim / 1.5) for own in (near, core)
     )
-    return np.asarray(lesions | (leaf & ~core & (2 * sick_near > tissue_near)))
+    near |= leaf[box] & ~core & (2 * sick_near > tissue_near)
+    return lesions
 
 
 def pieces(mask: Array, connectivity: int = 8) -> tuple[Array, Array]:

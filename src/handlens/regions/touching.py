@@ -50,8 +50,9 @@ def sides_of(outline: Array) -> tuple[float, float]:
 
 def is_single(outline: Array, width: float) -> bool:
     """Tell whether an outline is convex enough to be one grain."""
-    breadth = min(max(sides_of(outline)[1], width), 1.5 * width)
-    return notch_depth(outline) < NOTCH * breadth or is_bent(outline, width)
+    if (depth := notch_depth(outline)) < NOTCH * width:
+        return True
+    return depth < NOTCH * min(sides_of(outline)[1], 1.5 * width) or is_bent(outline, width)
 
 
 def is_bent(outline: Array, width: float) -> bool:
@@ -110,12 +111,24 @@ def _joined(parts: Integers, height: Floats, width: float, area: float) -> list[
     owner = np.arange(len(points))
     passes = _passes(parts, height)
 
+    outlines: dict[tuple[int, ...], Array] = {}
+
+    def union(*own: int) -> Array:
+        """A part only ever grows, so its number and size name it."""
+        key = (*own, *(len(points[number]) for number in own))
+        if key not in outlines:
+            outlines[key] = _outline(np.concatenate([points[number] for number in own]))
+        return outlines[key]
+
+    def breadth(own: int) -> float:
+        return sides_of(union(own))[1]
+
     def same_ridge(first: int, second: int, drop: float) -> bool:
         return drop < 0.04
 
     def one_grain(first: int, second: int, drop: float) -> bool:
-        both = _outline(np.concatenate([points[first], points[second]]))
-        widest = max(sides_of(points[first])[1], sides_of(points[second])[1], width)
+        both = union(first, second)
+        widest = max(breadth(first), breadth(second), width)
         allowed = NOTCH * widest * (1 if drop < _SEAM else 0.6)
         return (sides_of(both)[1] < 1.3 * widest and notch_depth(both) < allowed) or (
             drop < _SEAM and is_bent(both, width)
@@ -124,7 +137,7 @@ def _joined(parts: Integers, height: Floats, width: float, area: float) -> list[
     def overlapped(first: int, second: int, drop: float) -> bool:
         if drop > _SEAM or len(points[first]) + len(points[second]) > 1.25 * area:
             return False
-        both = _outline(np.concatenate([points[first], points[second]]))
+        both = union(first, second)
         return sides_of(both)[1] < 1.3 * width and notch_depth(both) < 1.5 * NOTCH * width
 
     def sliver(first: int, second: int, drop: float) -> bool:
@@ -138,7 +151,7 @@ def _joined(parts: Integers, height: Floats, width: float, area: float) -> list[
                 points[first] = np.concatenate([points[first], points.pop(second)])
                 summits[first] = max(summits[first], summits[second])
                 owner[owner == second] = first
-    return [_outline(own) for own in points.values() if len(own)]
+    return [union(number) for number, own in points.items() if len(own)]
 
 
 def _outline(points: Integers) -> Array:
