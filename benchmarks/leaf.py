@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 import handlens
-from benchmarks.harness import DATA, HANDLENS, SEEDS, header, percent, row, side_by_side
+from benchmarks.harness import DATA, SEEDS, header, percent, row
 from handlens.leaf.grades import disease_named
 from handlens.leaf.paper import PUBLISHED
 from handlens.leaf.severity import measure_blades
@@ -64,17 +64,7 @@ def severity():
         )
 
 
-def speed():
-    data = DATA / "uci-rice-leaf"
-    sources = {"one photo": min(data.glob("*/*")), "120 photos": data}
-    runs = side_by_side([[*HANDLENS, "leaf", own, "--no-cache"] for own in sources.values()], 3)
-    header("`handlens leaf`", "seconds", "peak MB")
-    for name, one in zip(sources, runs, strict=True):
-        row(name, f"{one.seconds:.1f}", f"{one.megabytes:.0f}")
-
-
 if __name__ == "__main__":
     accuracy()
     elsewhere()
     severity()
-    speed()

@@ -43,8 +43,10 @@ def visit(browser, request):
         )
         page.goto(address)
         if tab:
-            page.get_by_role("link", name=tab).click()
-            expect(page.get_by_role("link", name=tab)).to_have_attribute("aria-current", "page")
+            page.get_by_role("link", name=tab, exact=True).click()
+            expect(page.get_by_role("link", name=tab, exact=True)).to_have_attribute(
+                "aria-current", "page"
+            )
             press(page, "New")
             answer(page, f"On a screen of {width}")
             expect(page.get_by_label("Project").locator(":checked")).to_have_text(
