@@ -19,8 +19,10 @@ from handlens.model.copies import TURNED
 from handlens.model.presets import RECORD_VIEW
 from handlens.ortho.naming import named_by_head
 from handlens.ortho.paper import AS_PUBLISHED, PUBLISHED, published_rules_score
+from handlens.ortho.smiles import with_paired_smiles
 from handlens.ortho.views import LABEL_OF, SHEET
 from handlens.photos.source import picture_of
+from handlens.splits.components import members
 from scripts.build_ortho_head import RECIPE, fitted, source_of, write_finer
 from tests.ortho import drawing
 
@@ -60,28 +62,37 @@ def accuracy():
 
 
 def answers(model, data, rows, numbers):
-    """Return the table's five facts for each of these photos, or for varied copies of them."""
+    """Return the table's five facts for these photos or their varied copies, a person at a time."""
 
-    def one(pair):
-        sample, number = data.samples[pair[0]], pair[1]
-        picture, view = picture_of(sample.photo, RECORD_VIEW), sample.label.removesuffix(TURNED)
+    def one(row, number):
+        sample = data.samples[row]
+        picture = picture_of(sample.photo, RECORD_VIEW)
         if number:
             picture = varied(
-                picture, Variation(number, "face" if view.startswith("face") else "mouth")
+                picture, Variation(number, "face" if sample.label.startswith("face") else "mouth")
             )
-        named = named_by_head(sample.photo, picture, model, READING)[0]
-        right = LABEL_OF[named.view] == LABEL_OF[view]
-        whole = named.view + TURNED * named.turned == sample.label
-        return (
-            right,
-            whole,
-            named.status == "ok",
-            right and named.status == "ok",
-            named.status == "unfamiliar",
-        )
+        return named_by_head(sample.photo, picture, model, READING)[0]
 
-    return np.array(
-        list(in_order(one, [(own, number) for own in rows for number in numbers], READING))
+    def sitting(pair):
+        found = with_paired_smiles([one(own, pair[1]) for own in pair[0]])
+        return [
+            facts(named, data.samples[own].label) for named, own in zip(found, pair[0], strict=True)
+        ]
+
+    sittings = [
+        (rows[own], number) for own in members(data.grouping.groups[rows]) for number in numbers
+    ]
+    return np.concatenate(list(in_order(sitting, sittings, READING)))
+
+
+def facts(named, truth):
+    right, ok = LABEL_OF[named.view] == LABEL_OF[truth.removesuffix(TURNED)], named.status == "ok"
+    return (
+        right,
+        named.view + TURNED * named.turned == truth,
+        ok,
+        right and ok,
+        named.status == "unfamiliar",
     )
 
 

@@ -13,13 +13,13 @@ from tests.grain.drawing import drawn_tray, kernel, tray
 from tests.helpers import encoded, write
 
 
-def on_sheet(tilt):
+def on_sheet(tilt, seed=0, length=66, count=90):
     """Grains of 6.6 x 2.2 mm on the sheet, photographed askew on a table."""
-    random, page = np.random.default_rng(0), drawn_sheet(10)
+    random, page = np.random.default_rng(seed), drawn_sheet(10)
     left, top, right, bottom = np.multiply(FIELD, 10) + np.array([40, 40, -40, -40])
     size, blue = (bottom - top, right - left), page[top, left]
     page[top:bottom, left:right] = tray(
-        [kernel(random) for _ in range(90)], 0, blue, uneven=False, size=size
+        [kernel(random, length) for _ in range(count)], seed, blue, uneven=False, size=size
     )
     corners = np.float32([[0, 0], [2100, 0], [2100, 2790], [0, 2790]])
     seen = np.float32([[2500, 100 + tilt], [2450, 1900 - tilt], [100, 1950], [140, 80]])
@@ -33,6 +33,15 @@ def test_the_marker_sheet_gives_millimetres_despite_perspective(tilt):
     assert (row.count, row.scale, row.foreign) == (90, "marker sheet", 0)
     assert (row.length_mm, row.width_mm) == pytest.approx((6.6, 2.2), abs=0.07)
     assert np.std([own.length_mm for own in row.grains]) < 0.25
+
+
+def test_trays_on_the_marker_sheet_train_a_model_in_millimetres(tmp_path):
+    for seed in range(4):
+        picture = on_sheet(40, seed, (66, 80)[seed % 2], 15)
+        write(tmp_path / f"{seed % 2}/{seed}.jpg", encoded(picture, "JPEG", quality=95))
+    model = handlens.train(tmp_path, preset="grain", pretrained=False)
+    assert (model.recipe.in_mm, model.score.n, model.score.groups) == (True, 60, 4)
+    assert model.ranges[:, 1, 0] == pytest.approx([6.6, 8], abs=0.3)
 
 
 def test_a_sheet_with_a_marker_cut_off_is_refused():

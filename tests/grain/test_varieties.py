@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 import handlens
+from handlens.evaluation.trays import kernels_in
 from handlens.extraction.steps import columns_of, measure
+from handlens.extraction.workers import Reading
 from handlens.model.presets import preset_recipe
-from handlens.photos.source import PhotoFile, picture_of
+from handlens.photos.source import PhotoArray, PhotoFile, picture_of
 from handlens.photos.view import View
 from tests.grain.drawing import cut_out, drawn_tray, kernel, tray
 from tests.helpers import encoded, write
@@ -66,6 +68,15 @@ def test_each_tray_is_a_group_and_only_its_whole_grains_are_learnt(lab_model):
     assert lab_model.score.n == pytest.approx(160, abs=2)
     assert lab_model.score.accuracy > 0.95
     assert lab_model.recipe.needs_same_rig
+
+
+def test_a_tray_with_the_table_round_it_is_not_taken_for_one_kernel(tmp_path):
+    framed = cv2.copyMakeBorder(
+        drawn_tray(30), *[90] * 4, cv2.BORDER_CONSTANT, value=(150, 110, 70)
+    )
+    single = tray([kernel(np.random.default_rng(0), 400, 140)], size=(500, 600))
+    found = kernels_in([PhotoArray("a", framed), PhotoArray("b", single)], Reading())
+    assert [*map(len, found)] == [30, 1]
 
 
 def test_purity_and_composition(lab_model):

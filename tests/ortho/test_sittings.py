@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from handlens.ortho.naming import Named
 from handlens.ortho.patients import names_a_patient, patients_of
 from handlens.ortho.sittings import split_sittings
+from handlens.ortho.smiles import with_paired_smiles
 from handlens.photos.source import PhotoFile
 
 
@@ -125,3 +126,21 @@ def test_whose_a_sitting_is(photos, given, expected):
     assert [
         name for name, _ in patients_of(split_sittings(photos, 10), [Path("in")], given)
     ] == expected
+
+
+@pytest.mark.parametrize(
+    ("odds", "expected"),
+    [
+        ([-4, -0.5], ["face-front", "face-front-smile"]),  # a faint smile
+        ([4, 1], ["face-front-smile", "face-front"]),  # a face that half smiles at rest
+        ([-2, -1], ["face-front"] * 2),  # retakes
+        ([-8, -4], ["face-front"] * 2),
+        ([-4, -0.5, -4], ["face-front"] * 3),
+    ],
+)
+def test_of_two_photos_of_a_pose_the_clearly_more_smiling_is_the_smile(odds, expected):
+    photos = [
+        Named(PhotoFile(""), "ok", view="face-front" + "-smile" * (own > 0), smile=own)
+        for own in odds
+    ]
+    assert [own.view for own in with_paired_smiles(photos)] == expected

@@ -94,8 +94,15 @@ def _by_kernel(
         parent = whole.samples[row]
         places.append(place := kernel.path.removeprefix(parent.photo.path))
         samples.append(replace(parent, photo=kernel, name=parent.name + place))
-    copies = Components(len(rows))
-    copies.join_equal(zip(whole.grouping.copies[rows].tolist(), places, strict=True))
+    # In a thumbnail, all trays on one sheet look alike: only the same file is a copy of one.
+    photos = [
+        whole.table.digests[row] if place else whole.grouping.copies[row]
+        for row, place in zip(rows, places, strict=True)
+    ]
+    copies, groups = Components(len(rows)), Components(len(rows))
+    copies.join_equal(zip(photos, places, strict=True))
+    groups.join_equal(photos)
+    groups.join_equal(sample.group or None for sample in samples)
     return Labelled(
         samples,
         whole.classes,
@@ -105,7 +112,7 @@ def _by_kernel(
             digests=[whole.table.digests[row] for row in rows],
             sketches=whole.table.sketches[rows],
         ),
-        Grouping(copies.numbers(), np.unique(whole.grouping.groups[rows], return_inverse=True)[1]),
+        Grouping(copies.numbers(), groups.numbers()),
         whole.skipped + refused + table.skipped,
         any(places),
     )

@@ -9,9 +9,13 @@ from handlens.extraction.workers import Reading, in_order
 from handlens.photos.source import Photo, Skipped, picture_of
 from handlens.photos.view import View
 from handlens.regions.kernel import SIDE, ManyGrainsError, kernel_window
+from handlens.regions.marker_sheet import shows_markers
 from handlens.regions.tray import read_tray
 from handlens.regions.whole import find_broken
 from handlens.support.errors import UnreadablePhotoError
+from handlens.support.typed import Floats, Pixels
+
+_SMALLEST_TRAY = 300
 
 
 def kernels_in(photos: Sequence[Photo], reading: Reading) -> list[list[Photo] | Skipped]:
@@ -22,17 +26,34 @@ def kernels_in(photos: Sequence[Photo], reading: Reading) -> list[list[Photo] | 
 def _kernels(photo: Photo) -> list[Photo] | Skipped:
     try:
         glance = picture_of(photo, View("within", SIDE))
-        kernel_window(glance, glance.shape)
-    except ManyGrainsError:
-        pass
+        surely = _shows_many(glance)
     except UnreadablePhotoError as error:
         return Skipped(photo.path, str(error))
-    else:
+    if not surely and min(glance.shape[:2]) < _SMALLEST_TRAY:
         return [photo]
     try:
         tray = read_tray(photo)
     except UnreadablePhotoError as error:
-        return Skipped(photo.path, str(error))
+        return Skipped(photo.path, str(error)) if surely or shows_markers(glance) else [photo]
     whole = np.flatnonzero(tray.pieces.graded & ~find_broken(tray.pieces, None).broken)
+    if not surely and tray.scale != "marker sheet" and not _are_alike(tray.pieces.lengths[whole]):
+        return [photo]
     kernels: list[Photo] = [tray.kernel(piece) for piece in whole.tolist()]
     return kernels or Skipped(photo.path, "it shows no whole grain")
+
+
+def _shows_many(glance: Pixels) -> bool:
+    """A tray with the table showing round it is missed here: it passes for one large thing."""
+    try:
+        kernel_window(glance, glance.shape)
+    except ManyGrainsError:
+        return True
+    return False
+
+
+def _are_alike(lengths: Floats) -> bool:
+    """Tell grains of one variety from the specks on a single kernel."""
+    if len(lengths) < 10:
+        return False
+    low, middle, high = np.quantile(lengths, [0.25, 0.5, 0.75])
+    return bool(high - low < 0.35 * middle)

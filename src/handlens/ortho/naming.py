@@ -17,7 +17,7 @@ from handlens.model.model import Model, Prediction
 from handlens.model.presets import RECORD_VIEW
 from handlens.ortho.casts import has_gums, is_cast, is_grey
 from handlens.ortho.settings import Settings
-from handlens.ortho.views import LABEL_OF, OTHER_SIDE, view_named
+from handlens.ortho.views import LABEL_OF, OTHER_SIDE, SMILING, view_named
 from handlens.photos.decode import decoded
 from handlens.photos.facts import facts_of
 from handlens.photos.source import PhotoArray, PhotoFile
@@ -29,6 +29,7 @@ from handlens.support.words import quoted
 SHIPPED_HEAD = Path(__file__).with_name("ortho.lens")
 #: A grey picture must lie this much nearer to be familiar: it may be a radiograph of a head.
 _GREY_REACH = 0.65
+_SURE_POSE = 0.8
 _CAST = "it may be a cast: the rules for casts are not validated on real ones"
 
 
@@ -36,7 +37,8 @@ _CAST = "it may be a cast: the rules for casts are not validated on real ones"
 class Named:
     """`view` is the best guess. `turned` is an upper arch with its incisors down, or a lower's up.
 
-    `taken` is the camera's clock in seconds since 1970.
+    `taken` is the camera's clock in seconds since 1970. `smile` is the log odds of one, for a face
+    whose pose is sure.
     """
 
     photo: PhotoFile
@@ -48,6 +50,7 @@ class Named:
     rules: list[str] = field(default_factory=list)
     digest: str = ""
     taken: float | None = None
+    smile: float | None = None
 
 
 def name_views(
@@ -116,6 +119,10 @@ def _by_head(photo: PhotoFile, answer: Prediction, head: Model, picture: Pixels)
                 photo, picture, [at for at, view in enumerate(VIEWS) if view.startswith("cast")]
             )
         return replace(named, status="unfamiliar", reason="it is not one of the usual views")
+    for pose in SMILING.items():
+        rest, smile = (answer.probabilities[own] + 1e-12 for own in pose)
+        if rest + smile > _SURE_POSE:
+            named = replace(named, smile=math.log(smile / rest))
     if labels[label] < head.judge.least_confidence:
         return replace(named, status="unsure", reason=f"it could also be {second}")
     return named

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
@@ -15,6 +15,7 @@ from handlens.ortho.pages import remove_if_empty, update_pages
 from handlens.ortho.patients import patients_of
 from handlens.ortho.settings import SETTINGS_FILE, TEMPLATE, Settings, read_settings
 from handlens.ortho.sittings import Sitting, split_sittings
+from handlens.ortho.smiles import with_paired_smiles
 from handlens.ortho.tables import MANIFEST, SITTINGS, amend, apply_tables, code_of, write_tables
 from handlens.ortho.views import ARCHES, LABEL_OF
 from handlens.ortho.visits import Visit, sharpness, visits_in
@@ -101,7 +102,12 @@ def sort_records(
         require_photos(found, given)
     named = name_views(found, model, clinic, reading, by_rules=method is not None)
     distinct = {own.digest: own for own in reversed(named) if own.digest}
-    sittings = split_sittings(list(distinct.values()), clinic.gap_minutes)
+    sittings = [
+        replace(own, photos=with_paired_smiles(own.photos))
+        for own in split_sittings(list(distinct.values()), clinic.gap_minutes)
+    ]
+    distinct |= {own.digest: own for sitting in sittings for own in sitting.photos}
+    named = [replace(distinct.get(own.digest, own), photo=own.photo) for own in named]
     roots = [own if own.is_dir() or own.suffix.lower() == ".zip" else own.parent for own in given]
     with _opened(folder, dry=dry_run or (bool(named) and not distinct)) as archive:
         apply_tables(archive)
@@ -116,10 +122,15 @@ def sort_records(
         own.digest: number for number, sitting in enumerate(sittings, 1) for own in sitting.photos
     }
     sharpest = {own.digest for visit in visits for own in visit.sharpest.values()}
-    added = {id(own) for own in new}
+    added = {id(own.photo) for own in new}
     rows = [
         _row(
-            own, archive, clinic, numbers.get(own.digest), id(own) in added, own.digest in sharpest
+            own,
+            archive,
+            clinic,
+            numbers.get(own.digest),
+            id(own.photo) in added,
+            own.digest in sharpest,
         )
         for own in named
     ]

@@ -25,6 +25,8 @@ _FINER = {
 _UNMIRRORED = {"intraoral-upper": "IV25", "intraoral-lower": "IV27"}
 LABEL_OF = {view: label for view, (label, _) in _FINER.items()} | {view: view for view in VIEWS}
 ARCHES = tuple(_UNMIRRORED)
+#: Each pose at rest, and smiling.
+SMILING = {view.replace("-smile", ""): view for view in _FINER if "smile" in view}
 OTHER_SIDE = {"intraoral-left": "intraoral-right", "intraoral-right": "intraoral-left"}
 #: The composite sheet, row by row; None is the patient's name.
 SHEET = (

@@ -38,14 +38,7 @@ def field_of(photo: Pixels) -> tuple[Pixels, float] | None:
     Returns None for a photo without the sheet.
     """
     grey = within(photo[..., 1], 1200)
-    corners, numbers, _ = cv2.aruco.ArucoDetector(_dictionary()).detectMarkers(grey)
-    found = [] if numbers is None else numbers.ravel().tolist()
-    # A marker's middle, unlike its corners, does not move when ink or light spreads.
-    middles = {
-        number: _middle(own[0])
-        for number, own in zip(found, corners, strict=True)
-        if number in _MARKERS
-    }
+    middles = _marker_middles(grey)
     if len(middles) < 2:
         return None
     if len(middles) < len(_MARKERS):
@@ -59,6 +52,21 @@ def field_of(photo: Pixels) -> tuple[Pixels, float] | None:
     warp = cv2.getPerspectiveTransform((seen - 0.5).astype("f4"), (wanted - 0.5).astype("f4"))
     size = [round((FIELD[2 + axis] - FIELD[axis] - 2 * _MARGIN) * px_per_mm) for axis in (0, 1)]
     return np.asarray(cv2.warpPerspective(photo, warp, size), np.uint8), float(px_per_mm)
+
+
+def shows_markers(photo: Pixels) -> bool:
+    return len(_marker_middles(np.ascontiguousarray(photo[..., 1]))) >= 2
+
+
+def _marker_middles(grey: Pixels) -> dict[int, Floats]:
+    corners, numbers, _ = cv2.aruco.ArucoDetector(_dictionary()).detectMarkers(grey)
+    found = [] if numbers is None else numbers.ravel().tolist()
+    # A marker's middle, unlike its corners, does not move when ink or light spreads.
+    return {
+        int(number): _middle(own[0])
+        for number, own in zip(found, corners, strict=True)
+        if number in _MARKERS
+    }
 
 
 def _middle(corners: Floats) -> Floats:
