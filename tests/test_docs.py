@@ -43,7 +43,8 @@ def test_command_examples_run(examples_folder, weights, cli):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
-        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / name if name else page).read_text())
+        text = (page.parent / name if name else page).read_text(errors="replace")  # or a picture
+        headings = re.findall(r"(?m)^#+ (.*)", text)
         slugs = [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
         assert anchor in ["", *slugs], f"{name}#{anchor}"
 

@@ -67,7 +67,12 @@ def press(place, name):
     place.get_by_role("button", name=name, exact=True).first.press("Enter")
 
 
+def settled(page):
+    expect(page.locator("main")).not_to_have_attribute("aria-busy", "true")
+
+
 def ready(page, name):
+    settled(page)
     expect(page.get_by_role("button", name=name, exact=True)).to_be_enabled()
     press(page, name)
 
@@ -78,6 +83,7 @@ def answer(page, text):
 
 
 def choose(page, place, name, files):
+    settled(page)
     if isinstance(files, dict):
         files = [
             {"name": own, "mimeType": "application/octet-stream", "buffer": content}
@@ -103,12 +109,14 @@ def drop(page, place, files):
 
 
 def downloaded(page, name):
+    settled(page)
     with page.expect_download() as download:
         page.get_by_role("link", name=name, exact=True).first.click()
     return download.value.path()
 
 
 def opened_by(page, name):
+    settled(page)
     with page.context.expect_page() as other:
         page.get_by_role("link", name=name).first.click()
     return other.value
@@ -137,7 +145,9 @@ def test_a_newcomer_trains_tries_corrects_and_downloads(visit, address, seeds, n
     page.get_by_text("More options").press("Enter")
     page.get_by_label("Use the pretrained network").uncheck()
     ready(page, "Train")
-    expect(page.get_by_role("status")).to_be_visible()
+    expect(page.locator(".big")).to_be_visible()
+    expect(page.locator("#progress")).not_to_be_empty()  # it showed a stage meanwhile
+    settled(page)
     page.get_by_label("Class of ridged-02.jpg").select_option("ridged")
     expect(page.get_by_text("have changed since")).to_be_visible()
     ready(page, "Train again")
@@ -175,6 +185,7 @@ def test_leaves_are_measured(visit, address, weights):
         {f"{at}.png": encoded(own) for at, own in enumerate(leaves)} | {"notes.txt": b"x"},
     )
     expect(page.get_by_role("alert")).to_contain_text("Skipped notes.txt")
+    expect(page.get_by_text("2 photos", exact=True)).to_be_visible()
     page.get_by_label("Grade as").select_option("Brown spot")
     ready(page, "Measure")
     expect(page.locator(".card").last).to_contain_text("no lesions")
@@ -203,9 +214,10 @@ def test_records_are_sorted_named_and_corrected(visit, address, weights, tmp_pat
     ]
     choose(page, page, "Choose photos", shots)
     ready(page, "Sort")
-    press(page, "Name the patient")
+    ready(page, "Name the patient")
     answer(page, MARKUP)
     expect(page.locator(".middle b")).to_contain_text("img src=x")
+    settled(page)
     review = page.locator("[data-view=review] .tile")
     review.first.press("Enter")
     expect(page.get_by_role("dialog").get_by_label("View")).to_have_value("cast-upper")
@@ -233,10 +245,12 @@ def test_faces_are_enrolled_identified_and_removed(visit, address, tmp_path):
         {"people.zip": zip_of(write_people(tmp_path / "people", range(4), 2))},
     )
     expect(page.locator("tbody tr")).to_have_count(4)
+    settled(page)
     page.get_by_label("Name").fill(MARKUP)
     choose(page, page, "Choose photos", {"a.png": encoded(portrait(9, 0))})
     expect(page.locator("tbody tr")).to_have_count(5)
     probes = {f"{own}.png": encoded(portrait(own, 5)) for own in (2, 50)}
+    settled(page)
     press(page.locator("tr", has_text=MARKUP), "Remove")
     press(page.get_by_role("dialog"), "Remove")
     expect(page.locator("tbody tr")).to_have_count(4)

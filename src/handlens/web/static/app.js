@@ -12,8 +12,18 @@ const TOOLS = { classifier, leaf: leaves, grain: grains, ortho: records, face: f
 const main = document.querySelector("main");
 const followed = new Set();
 let drawing = 0;
+let underWay = 0;
 
 async function redraw(jobStarted = false) {
+  main.ariaBusy = ++underWay > 0;
+  try {
+    await draw(jobStarted);
+  } finally {
+    main.ariaBusy = --underWay > 0;
+  }
+}
+
+async function draw(jobStarted) {
   const turn = ++drawing;
   const [, asked, id] = location.hash.split("/");
   const kind = Object.hasOwn(TOOLS, asked) ? asked : "classifier";
@@ -35,7 +45,7 @@ async function redraw(jobStarted = false) {
 
 // Keyboard users stay where they were, and what was unfolded stays so.
 function show(kind, content) {
-  const controls = () => [...main.querySelectorAll("a, button, input, select, summary")];
+  const controls = () => [...main.querySelectorAll("a, button, input, select, summary, [role=button]")];
   const name = (own) => `${own.tagName} ${own.name} ${own.ariaLabel ?? own.textContent}`;
   const active = main.contains(document.activeElement) ? document.activeElement : null;
   const alike = () => controls().filter((own) => name(own) === name(active));
