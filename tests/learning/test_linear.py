@@ -25,7 +25,7 @@ def fit(values, labels, groups=None, families=None):
     return fit_linear(values, labels, groups, families=families, **options)[0]
 
 
-@given(SEEDS, st.sampled_from([3, 24, 60]), st.sampled_from([0.01, 1.0]))
+@given(SEEDS, st.sampled_from([1, 3, 24, 60]), st.sampled_from([0.01, 1.0]))
 def test_ridge_and_its_left_out_predictions_equal_refits(seed, width, penalty):
     random = np.random.default_rng(seed)
     design, targets = random.normal(size=(24, width)), random.normal(size=(24, 2))

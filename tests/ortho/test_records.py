@@ -8,7 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageFont
 
 import handlens
 from handlens.ortho import archive, naming
@@ -329,3 +329,23 @@ def test_the_progress_page_slides_between_any_two_visits(tmp_path, out, opened):
         view.locator(".wipe img").last.evaluate("own => getComputedStyle(own).clipPath")
         == "inset(0px 0px 0px 0%)"
     )
+
+
+def test_another_name_for_filed_photos_moves_nothing_and_says_so(card, out):
+    handlens.sort_records(card, out, patient="1042")
+    before, again = files(out), handlens.sort_records(card, out, patient="1043")
+    assert files(out) == before
+    assert any("already filed under 1042, not 1043" in note for note in again.notes)
+
+
+def test_letters_beyond_the_built_in_font_come_from_a_system_font(tmp_path, card, caplog):
+    try:
+        ImageFont.truetype("DejaVuSans.ttf")
+    except OSError:
+        pytest.skip("needs the DejaVu fonts")
+    for letter in "ễΩ":
+        handlens.sort_records(card, tmp_path / letter, patient=f"12{letter}")
+    assert len({next((tmp_path / own).rglob("sheet.jpg")).read_bytes() for own in "ễΩ"}) == 2
+    assert "lacks letters" not in caplog.text
+    handlens.sort_records(card, tmp_path / "none", patient="12\U00013000")
+    assert "lacks letters" in caplog.text

@@ -42,9 +42,17 @@ def fit_ridge(
         residuals = targets[rows] - (own @ coefficients).reshape(*rows.shape, -1)
         flat = solve_triangular(factor, own.T, lower=True, overwrite_b=True, check_finite=False)
         whitened = flat.T.reshape(*rows.shape, -1)
-        blocks = np.eye(rows.shape[1]) - whitened @ whitened.transpose(0, 2, 1)
-        left_out[rows] -= np.linalg.solve(blocks, residuals)
+        left_out[rows] -= _inflated(whitened, residuals)
     return coefficients, left_out
+
+
+def _inflated(whitened: Floats, residuals: Floats) -> Floats:
+    """Solve (I - W W') x = residuals for each group's W, by Woodbury if W is taller than wide."""
+    (size, width), across = whitened.shape[1:], whitened.transpose(0, 2, 1)
+    if size <= width:
+        return np.linalg.solve(np.eye(size) - whitened @ across, residuals)
+    inner = np.linalg.solve(np.eye(width) - across @ whitened, across @ residuals)
+    return np.asarray(residuals + whitened @ inner)
 
 
 def fit_dual(

@@ -12,9 +12,13 @@ from handlens.photos.formats import PICTURE_SUFFIXES
 from handlens.support.files import safe_name
 
 
+def patient_folder(archive: Archive, patient: str) -> str:
+    return archive.spelling(safe_name(" ".join(patient.split())))
+
+
 def visit_for(archive: Archive, patient: str, date: str, views: Collection[str]) -> tuple[str, str]:
     """Return that day's folder, or a further one if it already holds a set of these views."""
-    folder, visits = archive.spelling(safe_name(" ".join(patient.split()))), archive.visits()
+    folder, visits = patient_folder(archive, patient), archive.visits()
     names = (date if number == 1 else f"{date} ({number})" for number in itertools.count(1))
 
     def has_room(name: str) -> bool:

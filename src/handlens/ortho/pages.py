@@ -12,8 +12,9 @@ from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
 from handlens.ortho.archive import PRIVATE, Archive, Entry, digest_of
+from handlens.ortho.lettering import can_write, font_for
 from handlens.ortho.settings import Settings
-from handlens.ortho.sheet import can_write, sheets
+from handlens.ortho.sheet import sheets
 from handlens.ortho.views import LABEL_OF, in_words
 from handlens.ortho.visits import SHOWN_VIEW, Visit, true_side
 from handlens.photos.preview import data_uri, jpeg_of
@@ -71,11 +72,12 @@ def _update_patient(
 
     @cache
     def drawn(visit: Visit) -> tuple[bytes, bytes]:
-        if not can_write(folder, settings.font):
+        font = settings.font or font_for(folder)
+        if not can_write(folder, font):
             logging.getLogger("handlens").warning(
                 "The sheet's font lacks letters of %s: name a font in the settings.", folder
             )
-        return sheets(pictures(visit), visit.patient or "Unnamed", visit.name, settings.font)
+        return sheets(pictures(visit), visit.patient or "Unnamed", visit.name, font)
 
     names, facts = set(), []
     for visit in visits:

@@ -9,7 +9,7 @@ from pathlib import Path
 from handlens.extraction.workers import Reading, in_order
 from handlens.model.model import Model
 from handlens.ortho.archive import PRIVATE, UNNAMED, Archive, Entry
-from handlens.ortho.filing import enter, name_sitting, unnamed, visit_for
+from handlens.ortho.filing import enter, name_sitting, patient_folder, unnamed, visit_for
 from handlens.ortho.naming import Named, name_views
 from handlens.ortho.pages import remove_if_empty, update_pages
 from handlens.ortho.patients import patients_of
@@ -223,6 +223,11 @@ def _file(
             notes.append(f"The sitting from {first} on stays apart: {why}.")
     elif patient and visit[0].startswith(UNNAMED):
         visit = name_sitting(archive, visit, patient)
+    elif patient and visit[0] != patient_folder(archive, patient):
+        notes.append(
+            f"The sitting from {first} on is already filed under {visit[0]}, not {patient}: rename "
+            "or move its folder if that is wrong."
+        )
     new = [own for own, entry in zip(sitting.photos, filed, strict=True) if entry is None]
     if new and sitting.doubts:
         notes.append(

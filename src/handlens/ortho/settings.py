@@ -21,7 +21,7 @@ TEMPLATE = b"""\
 # A longer pause than this, in minutes, starts a new sitting.
 # gap_minutes = 10
 
-# A font file for patients' names, if they are in a script that the usual one lacks.
+# A font file for patients' names, if they come out as question marks.
 # font = 'C:\\Windows\\Fonts\\msyh.ttc'
 """
 

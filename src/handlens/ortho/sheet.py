@@ -3,12 +3,11 @@
 import io
 import textwrap
 from collections.abc import Mapping, Sequence
-from functools import cache
 
-import cv2
 import numpy as np
 from PIL import Image
 
+from handlens.ortho.lettering import write
 from handlens.ortho.views import SHEET, in_words
 from handlens.photos.preview import jpeg_of
 from handlens.regions.backdrop import zoomed
@@ -60,18 +59,6 @@ def sheets(
     return jpeg_of(pages[0], 90), stream.getvalue()
 
 
-def can_write(text: str, font: str | None) -> bool:
-    """Tell whether the font has all these letters: it draws a question mark for any other."""
-    unknown = _lettered("?", font)
-    return not any(np.array_equal(_lettered(letter, font), unknown) for letter in set(text) - {"?"})
-
-
-def _lettered(letter: str, font: str | None) -> Pixels:
-    canvas = np.zeros((48, 48, 3), np.uint8)
-    _write(canvas, letter, (24, 36), 30, _FAINT, font)
-    return canvas
-
-
 def _page(
     places: Sequence[str | None],
     pictures: Mapping[str, Pixels],
@@ -91,8 +78,8 @@ def _page(
         if view is None:
             lines = textwrap.wrap(patient, 20, max_lines=4, placeholder="...")
             for number, line in enumerate(lines, -len(lines) // 2):
-                _write(cell, line, (middle[0], middle[1] + 90 * number + 60), 70, _INK, font)
-            _write(
+                write(cell, line, (middle[0], middle[1] + 90 * number + 60), 70, _INK, font)
+            write(
                 cell, visit, (middle[0], middle[1] + 90 * (len(lines) // 2) + 70), 56, _FAINT, font
             )
         elif view in pictures:
@@ -103,24 +90,5 @@ def _page(
             cell[top : top + len(picture), left : left + picture.shape[1]] = picture
         elif with_gaps:
             cell[:] = 244
-            _write(cell, f"{in_words(view)}: missing", middle, 42, _FAINT, None)
+            write(cell, f"{in_words(view)}: missing", middle, 42, _FAINT, None)
     return page
-
-
-def _write(
-    canvas: Pixels,
-    text: str,
-    middle: tuple[int, int],
-    size: int,
-    ink: tuple[int, ...],
-    font: str | None,
-) -> None:
-    text, drawn = text.encode(errors="replace").decode(), np.ascontiguousarray(canvas)
-    width = cv2.getTextSize((10**5, 10**4), text, (0, 0), _face(font), size)[2]
-    cv2.putText(drawn, text, (middle[0] - width // 2, middle[1]), ink, _face(font), size)
-    canvas[:] = drawn
-
-
-@cache
-def _face(font: str | None) -> cv2.FontFace:
-    return cv2.FontFace(font or "sans")
