@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from handlens.learning.calibration import softmax
+from handlens.learning.rows import Rows, in_parts
 from handlens.support.typed import Floats, Integers, Mask
 
 #: Standard scores are cut here, so that no single odd measurement can decide.
@@ -21,13 +22,12 @@ class Scaler:
     inverse_spread: Floats
 
     @classmethod
-    def fit(cls, values: Floats, rooted: Mask) -> Self:
-        parts = np.array_split(values, 1 + len(values) // 1024)
-        centre, squares = np.zeros((2, values.shape[1]))
+    def fit(cls, values: Floats | Rows, rooted: Mask) -> Self:
+        parts, (centre, squares) = in_parts(len(values)), np.zeros((2, len(rooted)))
         for part in parts:
-            centre += _evened(part, rooted).sum(axis=0) / len(values)
+            centre += _evened(values[part], rooted).sum(axis=0) / len(values)
         for part in parts:
-            squares += np.einsum("rc,rc->c", away := _evened(part, rooted) - centre, away)
+            squares += np.einsum("rc,rc->c", away := _evened(values[part], rooted) - centre, away)
         spread = np.sqrt(squares / len(values))
         return cls(rooted, centre, 1 / np.where(spread > 1e-9, spread, np.inf))
 
@@ -48,7 +48,7 @@ class LinearHead:
 
     def scores(self, values: Floats) -> Floats:
         # Row by row: a matrix product's last digits would depend on the batch.
-        parts = (self.scaler.apply(own) for own in np.array_split(values, 1 + len(values) // 1024))
+        parts = (self.scaler.apply(values[own]) for own in in_parts(len(values)))
         weighted = np.concatenate([np.einsum("rf,fc->rc", own, self.coefficients) for own in parts])
         return np.asarray(weighted + self.intercepts)
 
@@ -65,6 +65,5 @@ class LinearHead:
 
 def _evened(values: Floats, rooted: Mask) -> Floats:
     evened = values.astype(np.float64)
-    chosen = evened[:, rooted]
-    evened[:, rooted] = np.copysign(np.sqrt(np.abs(chosen)), chosen)
-    return evened
+    np.sqrt(np.abs(evened, out=evened, where=rooted), out=evened, where=rooted)
+    return np.copysign(evened, values, out=evened, where=rooted)

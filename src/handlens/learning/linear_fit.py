@@ -9,6 +9,7 @@ import numpy as np
 from handlens.learning.calibration import Calibration, calibrate, softmax
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.ridge import fit_dual, fit_ridge
+from handlens.learning.rows import Rows
 from handlens.support.typed import Floats, Integers, Mask
 
 _PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
@@ -50,7 +51,7 @@ class _Problem:
 
 
 def fit_linear(
-    values: Floats,
+    values: Floats | Rows,
     labels: Integers,
     groups: Integers,
     *,

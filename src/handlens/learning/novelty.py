@@ -9,6 +9,7 @@ import numpy as np
 
 from handlens.learning.linear import Scaler
 from handlens.learning.neighbours import nearest
+from handlens.learning.rows import Rows
 from handlens.support.typed import Array, Floats, Integers, Mask
 
 #: A quantile of the training photos' distances, and a margin on it. Other subjects lie several
@@ -34,7 +35,7 @@ class Novelty:
     @classmethod
     def fit(
         cls,
-        values: Floats,
+        values: Floats | Rows,
         groups: Integers,
         columns: Integers,
         *,

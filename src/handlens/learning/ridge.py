@@ -4,11 +4,12 @@ With hat matrix H, the residuals of a group g that was left out of the fit are
 inverse((I - H)[g, g]) @ residuals[g]. So one fit gives the cross-validation of all groups.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy.linalg import blas, cho_factor, cho_solve, lapack, solve_triangular
 
+from handlens.learning.rows import in_parts
 from handlens.support.typed import Array, Floats, Integers
 
 
@@ -21,8 +22,7 @@ def fit_ridge(
     each row's prediction by the fit without its group, of shape (rows, outputs). Solves in rows or
     features, whichever are fewer; in features, only a few rows are in memory at once.
     """
-    width = design(np.arange(1)).shape[1]
-    parts: Sequence[Integers] = np.array_split(np.arange(len(targets)), 1 + len(targets) // 1024)
+    width, parts = design(np.arange(1)).shape[1], in_parts(len(targets))
     if len(targets) <= width:
         whole = np.empty((len(targets), width))
         for rows in parts:
@@ -78,9 +78,9 @@ def _cholesky(products: Floats, penalty: float) -> Array:
 
 
 def _equal_sized(groups: Integers) -> Iterator[Integers]:
-    """Yield row numbers of shape (groups, size), a few thousand rows at a time."""
+    """Yield row numbers of shape (groups, size), about a thousand rows at a time."""
     _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     order = np.argsort(codes, kind="stable")
     for size in np.unique(sizes):
         rows = order[sizes[codes[order]] == size].reshape(-1, size)
-        yield from np.array_split(rows, min(len(rows), 1 + rows.size // 2048))
+        yield from np.array_split(rows, min(len(rows), 1 + rows.size // 1024))

@@ -15,6 +15,7 @@ from handlens.learning.faces_fit import crops_of, fit_faces
 from handlens.learning.judge import Head, Judge, least_confidence
 from handlens.learning.linear_fit import fit_linear
 from handlens.learning.novelty import Novelty
+from handlens.learning.rows import Rows
 from handlens.learning.rules import view_numbers
 from handlens.model.copies import Copies
 from handlens.model.model import Model
@@ -62,11 +63,11 @@ class Problem:
         Unless it is `to_keep`, the fit need only answer for this problem's own photos.
         """
         known = np.unique(self.labels[rows])
-        values = self.values if len(rows) == len(self.values) else self.values[rows]
+        values: Floats | Rows = Rows(self.values, rows)
         labels, groups = self.labels[rows], self.groups[rows]
         if (copies := self.copies) is not None:
             own = np.isin(copies.sources, rows) & np.isin(copies.labels, known)
-            values = np.concatenate([values, copies.values[own]])
+            values = np.concatenate([values[:], copies.values[own]])
             labels = np.concatenate([labels, copies.labels[own]])
             groups = np.concatenate([groups, self.groups[copies.sources[own]]])
         labels = np.searchsorted(known, labels)
@@ -80,7 +81,7 @@ class Problem:
 
     def _head(
         self,
-        values: Floats,
+        values: Floats | Rows,
         labels: Integers,
         groups: Integers,
         classes: Sequence[str],
@@ -96,6 +97,7 @@ class Problem:
                 weights=[recipe.weights[family] for family in recipe.families],
                 rooted=recipe.measured(self.columns),
             )
+        values = values[:]
         if recipe.head == "cnn":
             return fit_cnn(
                 values, labels, groups, filters=choices["filters"][0], epochs=choices["epochs"][0]
@@ -108,7 +110,9 @@ class Problem:
         return fit_classical(recipe.head, choices, values, labels, groups)
 
 
-def fit_novelty(recipe: Recipe, columns: Columns, values: Floats, groups: Integers) -> Novelty:
+def fit_novelty(
+    recipe: Recipe, columns: Columns, values: Floats | Rows, groups: Integers
+) -> Novelty:
     matches = (
         np.flatnonzero([bool(pattern.match(name)) for name in columns.names])
         for pattern in map(re.compile, _LIKENESS)
