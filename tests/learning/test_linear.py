@@ -30,13 +30,27 @@ def test_ridge_and_its_left_out_predictions_equal_refits(seed, width, penalty):
     random = np.random.default_rng(seed)
     design, targets = random.normal(size=(24, width)), random.normal(size=(24, 2))
     groups = random.integers(0, 9, 24)
-    coefficients, left_out = fit_ridge(design.__getitem__, targets, groups, penalty)
+    coefficients, residuals, left_out = fit_ridge(design.__getitem__, targets, groups, penalty)
     reference = Ridge(penalty, fit_intercept=False)
     np.testing.assert_allclose(coefficients, reference.fit(design, targets).coef_.T, atol=1e-8)
+    np.testing.assert_allclose(residuals, targets - reference.predict(design), atol=1e-7)
     for group in set(groups):
         own = groups == group
         expected = reference.fit(design[~own], targets[~own]).predict(design[own])
         np.testing.assert_allclose(left_out[own], expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("grid", [(1, 3), (1, 7), (6, 6)])
+@pytest.mark.parametrize("sizes", [[20], [10, 30]])
+def test_classes_that_lie_between_others_are_not_masked(grid, sizes):
+    random, places = np.random.default_rng(0), 5 * np.indices(grid).reshape(2, -1).T
+    centres, classes = places @ np.linalg.qr(random.normal(size=(8, 2)))[0].T, range(len(places))
+    labels, truth = np.repeat(classes, np.resize(sizes, len(places))), np.repeat(classes, 100)
+    values, new = (centres[own] + random.normal(size=(len(own), 8)) for own in (labels, truth))
+    shares = fit(values, labels).probabilities(new)
+    accuracy = (shares.argmax(axis=1) == truth).mean()
+    assert accuracy > 0.9  # the true centres give 0.98
+    assert accuracy - 0.15 < shares.max(axis=1).mean() < accuracy + 0.03
 
 
 def test_calibration_recovers_the_true_sharpness():

@@ -19,6 +19,8 @@ _WEIGHT_STEP = 4
 _CONSTANT = 10.0
 #: The search takes time in the cube of its rows, so it sees about this many at most.
 _TUNING_ROWS = 600
+#: The discriminant's mixing has seen the left-out rows, so it must win by a margin.
+_CLEARLY_LESS = 0.9
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,19 @@ class _Problem:
     @property
     def targets(self) -> Floats:
         return np.asarray(np.eye(len(self.sizes))[self.labels] * self.row_scales)
+
+    def discriminant(self, residuals: Floats) -> tuple[Floats, Floats]:
+        """Return the matrix and offsets that turn ridge scores into those of penalised LDA.
+
+        One against the rest, a class that lies between others is masked by them. Whitening the
+        scores by their residuals' covariance, known as optimal scoring, undoes that.
+        """
+        classes, scatter = len(self.sizes), self.targets.T @ residuals / self.sizes.mean()
+        # The scores' sum is constant: it has no residual, and says nothing.
+        centring = np.eye(classes) - 1 / classes
+        mixing = centring @ np.linalg.inv(scatter + 1 / classes) @ centring
+        mixing /= mixing.diagonal().mean()
+        return mixing, -mixing.diagonal() / 2
 
     def calibration(self, left_out: Floats) -> Calibration:
         # Without its only group a class is unknown, so such rows say nothing about the fit.
@@ -90,8 +105,12 @@ def fit_linear(
         own *= row_scales[part]
         return own
 
-    solution, left_out = fit_ridge(design, problem.targets, groups, penalty)
-    calibration = problem.calibration(left_out)
+    solution, residuals, left_out = fit_ridge(design, problem.targets, groups, penalty)
+    calibration, (mixing, offsets) = problem.calibration(left_out), problem.discriminant(residuals)
+    mixed = left_out @ mixing + row_scales * offsets
+    if (rival := problem.calibration(mixed)).loss < _CLEARLY_LESS * calibration.loss:
+        solution, left_out, calibration = solution @ mixing, mixed, rival
+        solution[-1] += offsets / _CONSTANT
     solution *= calibration.sharpness
     head = LinearHead(
         scaler,

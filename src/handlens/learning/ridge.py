@@ -15,12 +15,12 @@ from handlens.support.typed import Array, Floats, Integers
 
 def fit_ridge(
     design: Callable[[Integers], Floats], targets: Floats, groups: Integers, penalty: float
-) -> tuple[Floats, Floats]:
+) -> tuple[Floats, Floats, Floats]:
     """Minimise ||design @ coefficients - targets||^2 + penalty * ||coefficients||^2.
 
-    `design` gives the rows asked for. Returns the coefficients, of shape (features, outputs), and
-    each row's prediction by the fit without its group, of shape (rows, outputs). Solves in rows or
-    features, whichever are fewer; in features, only a few rows are in memory at once.
+    `design` gives the rows asked for. Returns the coefficients, of shape (features, outputs), the
+    residuals, and each row's prediction by the fit without its group. Solves in rows or features,
+    whichever are fewer; in features, only a few rows are in memory at once.
     """
     width, parts = design(np.arange(1)).shape[1], in_parts(len(targets))
     if len(targets) <= width:
@@ -28,7 +28,7 @@ def fit_ridge(
         for rows in parts:
             whole[rows] = design(rows)
         duals, left_out = fit_dual(whole @ whole.T, targets, groups, penalty)
-        return whole.T @ duals, left_out
+        return whole.T @ duals, penalty * duals, left_out
     products, moments = np.zeros((width, width), order="F"), np.zeros((width, targets.shape[1]))
     for rows in parts:
         own = design(rows)
@@ -36,14 +36,14 @@ def fit_ridge(
         moments += own.T @ targets[rows]
     factor = _cholesky(products.T, penalty)
     coefficients = cho_solve((factor, True), moments, check_finite=False)
-    left_out = targets.copy()
+    residuals, left_out = targets.copy(), targets.copy()
     for rows in _equal_sized(groups):
         own = design(rows.ravel())
-        residuals = targets[rows] - (own @ coefficients).reshape(*rows.shape, -1)
+        residuals[rows] -= (own @ coefficients).reshape(*rows.shape, -1)
         flat = solve_triangular(factor, own.T, lower=True, overwrite_b=True, check_finite=False)
         whitened = flat.T.reshape(*rows.shape, -1)
-        left_out[rows] -= _inflated(whitened, residuals)
-    return coefficients, left_out
+        left_out[rows] -= _inflated(whitened, residuals[rows])
+    return coefficients, residuals, left_out
 
 
 def _inflated(whitened: Floats, residuals: Floats) -> Floats:
