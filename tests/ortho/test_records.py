@@ -12,6 +12,7 @@ from PIL import Image, ImageFont
 
 import handlens
 from handlens.ortho import archive, naming
+from handlens.ortho.records import amend_records
 from handlens.ortho.views import SHEET
 from handlens.photos.outputs import write_table
 from tests.helpers import write
@@ -336,6 +337,22 @@ def test_another_name_for_filed_photos_moves_nothing_and_says_so(card, out):
     before, again = files(out), handlens.sort_records(card, out, patient="1043")
     assert files(out) == before
     assert any("already filed under 1042, not 1043" in note for note in again.notes)
+
+
+def test_a_visit_given_to_another_patient_leaves_nothing_behind(card, out, tmp_path):
+    handlens.sort_records(card, out, patient="1024")
+    for old in ("1024", "1042"):
+        amend_records(out, patients={f"{old}/2027-01-02": "1042"})
+    handlens.sort_records(card, tmp_path / "right", patient="1042")
+    assert files(out).keys() == files(tmp_path / "right").keys()
+    assert table(out / "manifest.csv") == table(tmp_path / "right/manifest.csv")
+    moved, right = (
+        np.asarray(Image.open(own / "1042/2027-01-02/sheet.jpg"), int)[1000:1400, 1300:1900]
+        for own in (out, tmp_path / "right")
+    )
+    assert np.ptp(right) > 200  # the name is here
+    np.testing.assert_allclose(moved, right, atol=10)
+    assert not (out / "1024").exists()
 
 
 def test_letters_beyond_the_built_in_font_come_from_a_system_font(tmp_path, card, caplog):

@@ -138,6 +138,17 @@ def test_a_taken_port_or_folder_gets_one_line(cli, tmp_path):
         )
 
 
+def test_classes_are_added_merged_and_removed_with_their_photos_alone(client, tmp_path):
+    project = create(client)
+    for seed, label in enumerate("abc"):
+        add(client, project, {f"{label}.png": encoded(scene(seed))}, label=label)
+    for change in ({"add": "d"}, {"add": "a"}, {"rename": ["b", "a"]}, {"remove": "c"}):
+        state = client.patch(project, json=change).json()
+    assert state["classes"] == ["a", "d"]
+    assert {own["name"]: own["label"] for own in state["photos"]} == {"a.png": "a", "b.png": "a"}
+    assert len(list(tmp_path.glob("home/*/photos/*"))) == 2
+
+
 def test_names_never_become_paths(client, tmp_path):
     project = create(client, name='../"=x\r\n')
     pictures = [encoded(scene(seed)) for seed in range(3)]

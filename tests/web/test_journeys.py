@@ -193,6 +193,23 @@ def test_leaves_are_measured(visit, address, weights):
     assert "brown-spot" in downloaded(page, "Download the leaves").read_text()
 
 
+def test_a_page_that_is_out_of_date_loses_no_class_of_another(visit, address, seeds):
+    page = visit(address, "Classifier")
+    settled(page)
+    other = page.context.new_page()
+    other.goto(page.url)
+    choose(other, other, "Choose a zip", {"ridged.zip": zip_of(seeds / "ridged")})
+    expect(other.get_by_role("article", name="ridged")).to_contain_text("12 photos")
+    page.get_by_label("Name of a new class").fill("spare")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("article", name="ridged")).to_contain_text("12 photos")
+    settled(page)
+    press(page.get_by_role("article", name="spare"), "Remove")
+    press(page.get_by_role("dialog"), "Remove")
+    expect(page.get_by_role("article")).to_have_count(1)
+    expect(page.get_by_role("article", name="ridged")).to_contain_text("12 photos")
+
+
 def test_a_lot_of_grains_is_judged(visit, address):
     page = visit(address, "Grains")
     choose(page, page, "Choose photos", {"tray.png": encoded(drawn_tray(90, 10))})
@@ -215,6 +232,8 @@ def test_records_are_sorted_named_and_corrected(visit, address, weights, tmp_pat
     choose(page, page, "Choose photos", shots)
     ready(page, "Sort")
     ready(page, "Name the patient")
+    answer(page, "a slip")
+    ready(page, "Change the patient")
     answer(page, MARKUP)
     expect(page.locator(".middle b")).to_contain_text("img src=x")
     settled(page)

@@ -81,7 +81,7 @@ def drop_needless_numbers(archive: Archive, entries: Sequence[Entry]) -> None:
 
 
 def name_sitting(archive: Archive, visit: tuple[str, str], patient: str) -> tuple[str, str]:
-    """Move an unnamed sitting to its patient."""
+    """Move a sitting to its patient."""
     entries = archive.visits()[visit]
     target = visit_for(archive, patient, visit[1], {own.view for own in entries if own.view})
     for entry in sorted(entries, key=lambda own: (len(own.file), own.file)):

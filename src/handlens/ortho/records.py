@@ -152,16 +152,20 @@ def sort_records(
 def amend_records(
     folder: Path, views: Mapping[str, str] | None = None, patients: Mapping[str, str] | None = None
 ) -> Records:
-    """Do what typing these into the tables would: views by photo id, patients by sitting."""
+    """Correct views, by photo id, and patients, by "folder/visit" as it is now."""
     clinic = _settings(folder, None)
     with _opened(folder, dry=False) as archive:
         apply_tables(archive)
+        before = set(archive.visits())
         amend(
             archive,
             {photo: (view, "the view") for photo, view in (views or {}).items()},
             patients or {},
         )
-        return Records([], _finish(archive, [], clinic, Reading(progress=False)), [])
+        visits = _finish(archive, [], clinic, Reading(progress=False))
+        for patient, _ in before - archive.visits().keys():
+            remove_if_empty(folder / patient)
+        return Records([], visits, [])
 
 
 def _check_call(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePath, PurePosixPath
 
 from handlens.ortho.archive import DISCARDED, REVIEW, UNNAMED, Archive
-from handlens.ortho.filing import drop_needless_numbers, name_sitting, set_view
+from handlens.ortho.filing import drop_needless_numbers, name_sitting, patient_folder, set_view
 from handlens.ortho.settings import Settings, checked_view
 from handlens.ortho.sittings import clock
 from handlens.ortho.views import LABEL_OF, ada_code, view_named
@@ -36,7 +36,10 @@ def apply_tables(archive: Archive) -> None:
 def amend(
     archive: Archive, views: Mapping[str, tuple[str, str]], patients: Mapping[str, str]
 ) -> None:
-    """`views` has for a photo's id its new view, and where that was said. All are checked first."""
+    """`views` has for a photo's id its new view, and where that was said. All are checked first.
+
+    `patients` is keyed by "folder/visit", or by an unnamed sitting's folder.
+    """
     words = {REVIEW: None, DISCARDED: DISCARDED, "discard": DISCARDED}
     changes = []
     for entry in (own for own in archive.entries.values() if own.id in views):
@@ -48,8 +51,10 @@ def amend(
         set_view(archive, entry, view)
     drop_needless_numbers(archive, [entry for entry, _ in changes])
     for visit in archive.visits():
-        if visit[0].startswith(UNNAMED) and patients.get(visit[0]):
-            name_sitting(archive, visit, patients[visit[0]])
+        typed = patients.get(visit[0]) if visit[0].startswith(UNNAMED) else None
+        patient = patients.get("/".join(visit), typed)
+        if patient and patient_folder(archive, patient) != visit[0]:
+            name_sitting(archive, visit, patient)
 
 
 def write_tables(archive: Archive, visits: Sequence[Visit], settings: Settings) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form
 from fastapi.responses import Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from handlens.extraction.cache import forget
@@ -13,7 +13,7 @@ from handlens.photos.find import is_hidden
 from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.web.common import Name, Store, Uploads, file_response
 from handlens.web.projects import Item, Kind, Project
-from handlens.web.uploads import MOST_CLASSES, Received, keep, tidy_label, unpacked
+from handlens.web.uploads import Received, check_room, keep, tidy_label, unpacked
 
 router = APIRouter(prefix="/api/projects", tags=["projects"])
 
@@ -24,8 +24,11 @@ class NewProject(BaseModel):
 
 
 class Changes(BaseModel):
+    """Classes change one at a time, so that a page that is out of date cannot undo another's."""
+
     name: Name | None = None
-    classes: Annotated[list[Name], Field(max_length=MOST_CLASSES)] | None = None
+    add: Name | None = None
+    remove: Name | None = None
     rename: tuple[Name, Name] | None = None
 
 
@@ -55,9 +58,10 @@ def get_project(store: Store, project: str) -> dict[str, Any]:
 
 @router.patch("/{project}")
 def change_project(store: Store, project: str, changes: Changes) -> dict[str, Any]:
-    """Rename it or one class; or set its classes, deleting the photos of any that is left out."""
+    """Give it a new name; or add, rename or remove a class, the last with its photos."""
     own = store.get(project)
     own.require_idle()
+    check_room(own, [changes.add])
     with own.changing() as saved:
         saved.name = changes.name or saved.name
         if changes.rename:
@@ -67,9 +71,11 @@ def change_project(store: Store, project: str, changes: Changes) -> dict[str, An
             )
             for item in (item for item in saved.photos if item.label == old):
                 item.label, saved.stale = new, True
-        if changes.classes is not None:
-            saved.classes = list(dict.fromkeys(changes.classes))
-            _erase(own, [item for item in saved.photos if item.label not in (None, *saved.classes)])
+        if changes.add and changes.add not in saved.classes:
+            saved.classes.append(changes.add)
+        if changes.remove in saved.classes:
+            _erase(own, [item for item in saved.photos if item.label == changes.remove])
+            saved.classes.remove(changes.remove)
     return own.state()
 
 

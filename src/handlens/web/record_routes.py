@@ -56,7 +56,7 @@ def sort(store: Store, project: str, options: Sorting) -> Job:
 
 @router.patch("", status_code=202)
 def amend(store: Store, project: str, changes: Amendments) -> Job:
-    """Give photos, by id, another view, "review" or "discarded"; or name unnamed sittings."""
+    """Give photo ids a view, "review" or "discarded"; and "folder/visit" a patient."""
     own = store.get(project, "ortho")
     return run(
         own, lambda: _result(own, amend_records(own.folder / "results", **changes.model_dump()), [])

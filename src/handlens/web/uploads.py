@@ -72,6 +72,11 @@ def unpacked(
         yield found
 
 
+def check_room(project: Project, labels: Sequence[str | None]) -> None:
+    if len({*project.saved.classes, *filter(None, labels)}) > MOST_CLASSES:
+        raise HandlensError(f"a project holds at most {MOST_CLASSES:,} classes")
+
+
 def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Received:
     """Store each readable photo by its content, with a thumbnail."""
 
@@ -94,8 +99,7 @@ def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Re
             copy.write(jpeg_of(small, 80))
         return item
 
-    if len({*project.saved.classes, *(label for _, label in photos if label)}) > MOST_CLASSES:
-        raise HandlensError(f"a project holds at most {MOST_CLASSES:,} classes")
+    check_room(project, [label for _, label in photos])
     results = list(in_order(one, photos, Reading(progress=False)))
     skipped, added = [own for own in results if isinstance(own, Skipped)], 0
     with project.changing() as saved:

@@ -23,10 +23,8 @@ function classCard(page, name) {
     if (wanted) await page.change("PATCH", "", { rename: [name, wanted] });
   };
   const remove = async () => {
-    const warning = h("p", `This project's copies of ${counted(photos.length, "photo")} go with it.`);
-    if (!photos.length || await ask(`Remove “${name}”?`, warning, { delete: "Remove" })) {
-      await page.change("PATCH", "", { classes: page.project.classes.filter((own) => own !== name) });
-    }
+    const warning = h("p", "This project's copies of its photos go with it, whichever device added them.");
+    if (await ask(`Remove “${name}”?`, warning, { delete: "Remove" })) await page.change("PATCH", "", { remove: name });
   };
   return takesFiles(h("article.class", { "aria-label": name },
     h(".between", h("h3", name), h("small", counted(photos.length, "photo"))),
@@ -37,9 +35,9 @@ function classCard(page, name) {
 function photosStep(page) {
   const onsubmit = async (event) => {
     event.preventDefault();
-    const classes = [...page.project.classes, page.draft.newClass];
+    const add = page.draft.newClass;
     page.draft.newClass = "";
-    await page.change("PATCH", "", { classes });
+    await page.change("PATCH", "", { add });
   };
   return step(1, "Show it examples", "Make a class for each kind of thing, and give each about 30 photos, taken alike.",
     h(".classes", page.project.classes.map((name) => classCard(page, name))),

@@ -45,15 +45,15 @@ function slot(page, visit, view) {
 function visitView(page, visit, at) {
   const folder = `${visit.folder}/${visit.name}`;
   const name = async () => {
-    const patient = await askName("Whose sitting is this?");
-    if (patient) await page.change("PATCH", "/records", { patients: { [visit.folder]: patient } });
+    const patient = await askName("Whose sitting is this?", visit.patient ?? "");
+    if (patient) await page.change("PATCH", "/records", { patients: { [folder]: patient } });
   };
   const others = [...new Set(["review", ...visit.photos.map(placeOf)])].filter((own) => !SHEET.includes(own));
   const middle = h(".middle", h("b", visit.patient ?? "Unnamed"), h("span", visit.name));
   return h("details.visit", { open: at === 0 || !visit.patient ? "" : null },
     h("summary", `${visit.patient ?? visit.folder}, ${visit.name}`),
     h(".row",
-      !visit.patient && button("Name the patient", name, ".primary"),
+      visit.patient ? button("Change the patient", name) : button("Name the patient", name, ".primary"),
       visit.photos.some((own) => own.view) && [
         download("Download the sheet", `${page.file(`${folder}/sheet.pdf`)}?download=true`),
         download("As JPEG", `${page.file(`${folder}/sheet.jpg`)}?download=true`),
