@@ -162,3 +162,8 @@ def test_table_paths_start_at_the_table_in_any_letter_case(tmp_path):
 def test_a_table_that_cannot_be_used_names_the_cause(tmp_path, name, content, message):
     with pytest.raises(HandlensError, match=message):
         read_dataset(write(tmp_path / name, content))
+
+
+def test_where_labels_are_optional_an_empty_table_is_not_asked_for_them(tmp_path):
+    with pytest.raises(HandlensError, match=r"t\.csv has no photos$"):
+        read_dataset(write(tmp_path / "t.csv", b"path,plot\n"), need_labels=False)

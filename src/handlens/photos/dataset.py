@@ -76,6 +76,8 @@ def read_dataset(
         )
     if not dataset.samples:
         first = "".join(f" ({item.path}: {item.reason})" for item in dataset.skipped[:1])
+        if not need_labels:
+            raise HandlensError(f"{path} has no photos{first}")
         raise HandlensError(
             f"{path} has no labelled photos{first}: put the photos of each class in a folder "
             "named after the class, or list them in a table with the columns 'path' and 'label'"
