@@ -63,7 +63,7 @@ class Problem:
         Unless it is `to_keep`, the fit need only answer for this problem's own photos.
         """
         known = np.unique(self.labels[rows])
-        values: Floats | Rows = Rows(self.values, rows)
+        values = self.values if len(rows) == len(self.values) else Rows(self.values, rows)
         labels, groups = self.labels[rows], self.groups[rows]
         if (copies := self.copies) is not None:
             own = np.isin(copies.sources, rows) & np.isin(copies.labels, known)

@@ -32,7 +32,8 @@ def can_write(text: str, font: str | None) -> bool:
         write(canvas := np.zeros((48, 48, 3), np.uint8), letter, (24, 36), 30, (255,) * 3, font)
         return canvas
 
-    return not any(np.array_equal(drawn(letter), drawn("?")) for letter in set(text) - {"?"})
+    unknown = drawn("?")
+    return not any(np.array_equal(drawn(letter), unknown) for letter in set(text) - {"?"})
 
 
 def write(

@@ -30,7 +30,9 @@ def apply_tables(archive: Archive) -> None:
         if (text := row.cells["view"].casefold() or REVIEW) != _view_cell(row.cells["file"]):
             views[entry.id] = text, f"{archive.folder / MANIFEST}, row {row.number}"
     rows = _rows(archive, SITTINGS, (), ("sitting", "patient"))
-    amend(archive, views, {row.cells["sitting"].casefold(): row.cells["patient"] for row in rows})
+    typed = {row.cells["sitting"].casefold(): row.cells["patient"] for row in rows}
+    unnamed = (own for own in archive.visits() if own[0].startswith(UNNAMED))
+    amend(archive, views, {"/".join(own): typed.get(own[0], "") for own in unnamed})
 
 
 def amend(
@@ -38,7 +40,7 @@ def amend(
 ) -> None:
     """`views` has for a photo's id its new view, and where that was said. All are checked first.
 
-    `patients` is keyed by "folder/visit", or by an unnamed sitting's folder.
+    `patients` is keyed by "folder/visit".
     """
     words = {REVIEW: None, DISCARDED: DISCARDED, "discard": DISCARDED}
     changes = []
@@ -51,8 +53,7 @@ def amend(
         set_view(archive, entry, view)
     drop_needless_numbers(archive, [entry for entry, _ in changes])
     for visit in archive.visits():
-        typed = patients.get(visit[0]) if visit[0].startswith(UNNAMED) else None
-        patient = patients.get("/".join(visit), typed)
+        patient = patients.get("/".join(visit))
         if patient and patient_folder(archive, patient) != visit[0]:
             name_sitting(archive, visit, patient)
 
