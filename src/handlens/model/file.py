@@ -18,7 +18,7 @@ from handlens.splits.seen import Seen
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Array, PathLike
 
-FORMAT, FORMAT_VERSION = "handlens-model", 1
+FORMAT, FORMAT_VERSION = "handlens-model", 2
 
 
 def check_model_output(path: Path) -> None:

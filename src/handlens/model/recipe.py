@@ -9,7 +9,7 @@ import numpy as np
 from handlens.descriptors import DESCRIPTORS
 from handlens.extraction.steps import Columns, Step
 from handlens.learning.novelty import USUAL_REACH
-from handlens.photos.view import View
+from handlens.photos.view import LATEST_DECODING, View
 from handlens.regions import REGIONS
 from handlens.regions.subjects import SUBJECT_REGIONS, SUBJECTS
 from handlens.support.errors import NewerFileError
@@ -86,7 +86,9 @@ class Recipe:
 def recipe_from(stored: Mapping[str, Any]) -> Recipe:
     """Rebuild a recipe from JSON. Raises `NewerFileError` for a part of a later version."""
     steps = tuple(
-        Step(**{**step, "view": View(**step["view"]), "keep": tuple(step["keep"])})
+        Step(
+            **{**step, "view": View(**{"decoding": 1, **step["view"]}), "keep": tuple(step["keep"])}
+        )
         for step in stored["steps"]
     )
     if not 0 < len(steps) <= _MOST_STEPS:
@@ -101,6 +103,8 @@ def recipe_from(stored: Mapping[str, Any]) -> Recipe:
             raise NewerFileError(f"the region {step.region!r}")
         if step.view.fit not in ("full", "square", "within"):
             raise NewerFileError(f"the view {step.view.fit!r}")
+        if step.view.decoding not in range(1, LATEST_DECODING + 1):
+            raise NewerFileError(f"decoding {step.view.decoding}")
         if step.view.fit != "full" and step.view.side not in range(1, _LONGEST_SIDE + 1):
             raise ValueError("size of a view")
     recipe = Recipe(**{**stored, "steps": steps})
