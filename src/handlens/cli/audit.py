@@ -1,6 +1,5 @@
 """handlens audit"""
 
-import os
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -41,11 +40,7 @@ def audit(
     )
     samples, skipped = result.data.samples, result.data.skipped
     if csv is not None:
-        rows = [
-            [os.path.abspath(sample.photo.path), sample.label, group + 1, sample.split]
-            for sample, group in zip(samples, result.suggested_groups, strict=True)
-        ]
-        write_table(csv, [["path", "label", "group", "split"], *rows])
+        write_table(csv, result.suggested_rows())
     if as_json:
         own = {
             "n": len(samples),

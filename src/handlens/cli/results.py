@@ -10,8 +10,8 @@ from handlens.cli.findings import audit_document, print_findings
 from handlens.cli.scores import print_score, score_document
 from handlens.cli.text import print_json, say
 from handlens.evaluation.outcome import Outcome, answer_rows
+from handlens.evaluation.training import TrainedModel
 from handlens.extraction.workers import Reading
-from handlens.model.model import Model
 from handlens.photos.outputs import check_output, write_table
 from handlens.support.errors import UsageError
 
@@ -62,13 +62,15 @@ def show_outcome(outcome: Outcome, as_json: bool, **more: Any) -> None:
     print_findings(outcome.audit, most=2)
 
 
-def show_unscored(model: Model, /, outputs: Outputs, as_json: bool, **more: Any) -> None:
+def show_unscored(model: TrainedModel, /, outputs: Outputs, as_json: bool, **more: Any) -> None:
     if outputs != Outputs():
         logging.getLogger("handlens").warning(
             "Without a score, no report, table or figure is written."
         )
     if as_json:
         absent = {"accuracy": None, "interval": None, "n": 0, "classes": model.classes}
-        print_json(absent | {"skipped": [*map(asdict, model.skipped)]} | more)
+        found = {"skipped": [*map(asdict, model.skipped)], "withheld": model.withheld}
+        print_json(absent | audit_document(model.audit) | found | more)
     else:
-        say(f"No score: {more['withheld']}.")
+        say(f"No score: {model.withheld}.", "")
+        print_findings(model.audit, most=2)

@@ -28,6 +28,7 @@ def print_score(score: Score) -> None:
         f"Measured on {counted(score.n, 'photo')}{grouped}: {score.method}.",
         f"Balanced accuracy {percent(score.balanced_accuracy)}, kappa {score.kappa:.3f}{area}",
         f"It stood by {percent(score.ok_share)} of its answers (status ok){among_ok}.",
+        *([score.steadiness.in_words] if score.steadiness else []),
         "",
     )
     print_classes(score)

@@ -32,12 +32,7 @@ def train(
 ) -> None:
     """Train a classifier on labelled photos, and score it."""
     from handlens.cli.results import Outputs, show_outcome, show_unscored
-    from handlens.evaluation.training import (
-        fit_unscored,
-        read_for_training,
-        run_training,
-        why_unscored,
-    )
+    from handlens.evaluation.training import train_recipe
     from handlens.evaluation.validation import Plan
     from handlens.extraction.workers import Reading
     from handlens.model.file import check_model_output
@@ -48,10 +43,10 @@ def train(
     outputs = Outputs(report, csv, figures)
     check_model_output(output)
     outputs.check([data], [output])
-    labelled = read_for_training(data, recipe.steps, groups, reading, px_per_mm)
-    withheld, curve = why_unscored(labelled), bool(report or figures)
-    outcome = None if withheld else run_training(labelled, recipe, plan, reading, with_curve=curve)
-    model = outcome.model if outcome else fit_unscored(labelled, recipe)
+    curve = bool(report or figures)
+    model = train_recipe(
+        data, recipe, plan, reading, groups=groups, px_per_mm=px_per_mm, with_curve=curve
+    )
     model.save(output)
     count, same_rig = len(model.seen.digests), model.recipe.needs_same_rig
     about = {
@@ -61,16 +56,16 @@ def train(
         "needs_same_rig": same_rig,
         "trained_on": count,
     }
-    if outcome:
-        outputs.write(outcome, data, reading)
-        show_outcome(outcome, as_json, **about)
+    if model.outcome:
+        outputs.write(model.outcome, data, reading)
+        show_outcome(model.outcome, as_json, **about)
     else:
-        show_unscored(model, outputs, as_json, withheld=withheld, **about)
+        show_unscored(model, outputs, as_json, **about)
     if not as_json:
         say(
             "",
             f"Saved {output}, trained on {count:,} "
-            f"{'grains' if labelled.from_trays else 'photos'}.",
+            f"{'grains' if model.audit.data.from_trays else 'photos'}.",
         )
         if same_rig:
             say("It knows sizes in pixels: use it with the same camera, distance and zoom.")

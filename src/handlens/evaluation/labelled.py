@@ -8,17 +8,18 @@ import numpy as np
 
 from handlens.evaluation.trays import kernels_in
 from handlens.extraction.extract import FeatureTable, extract
-from handlens.extraction.steps import Step
+from handlens.extraction.steps import Step, are_biometric
 from handlens.extraction.workers import Reading
+from handlens.model.changed import measure_changed
 from handlens.model.copies import copies_for
 from handlens.model.fitting import Problem
 from handlens.model.recipe import Recipe
 from handlens.photos.dataset import Dataset, Sample
 from handlens.photos.source import Skipped, in_unit, report_unreadable
-from handlens.splits.components import Components
+from handlens.splits.components import joined, members
 from handlens.splits.groups import Grouping, group_photos
 from handlens.support.errors import HandlensError
-from handlens.support.typed import Integers
+from handlens.support.typed import Integers, Mask
 from handlens.support.words import counted, quoted
 
 
@@ -46,19 +47,42 @@ class Labelled:
         distinct = np.unique(np.stack([self.labels, groups])[:, rows], axis=1)[0]
         return np.bincount(distinct, minlength=len(self.classes))
 
+    @property
+    def for_test(self) -> Mask:
+        """Marks the samples of the given split that is for scoring."""
+        held_out = held_out_split(self.samples)
+        return np.array([sample.split == held_out for sample in self.samples])
+
     def problem(
-        self, recipe: Recipe, reading: Reading, steps: Sequence[int] | None = None
+        self,
+        recipe: Recipe,
+        reading: Reading,
+        steps: Sequence[int] | None = None,
+        *,
+        always_changed: bool = False,
     ) -> Problem:
-        """`steps` picks the recipe's from the table's, if that has more. This measures copies."""
+        """`steps` picks the recipe's from the table's, if that has more.
+
+        This measures varied copies, and changed photos if the head learns from them or if they are
+        `always_changed`.
+        """
         values, columns = self.table.values, self.table.columns
         if steps is not None:
             chosen, columns = columns.of_steps(steps)
             values = values[:, chosen]
-        photos = [sample.photo for sample in self.samples]
-        copies = copies_for(recipe, photos, self.classes, self.labels, reading)
-        recipe = replace(recipe, in_mm=self.in_mm)
+        photos, changed = [sample.photo for sample in self.samples], None
+        if always_changed or recipe.head == "linear":
+            splits = members(self.for_test.astype(int))
+            changed = measure_changed(photos, self.table.digests, splits, recipe.steps, reading)
         return Problem(
-            recipe, columns, self.classes, values, self.labels, self.grouping.groups, copies
+            replace(recipe, in_mm=self.in_mm),
+            columns,
+            self.classes,
+            values,
+            self.labels,
+            self.grouping.groups,
+            copies_for(recipe, photos, self.classes, self.labels, reading),
+            changed,
         )
 
     def paths(self, rows: Integers) -> list[str]:
@@ -71,7 +95,9 @@ def measure_dataset(
     """`in_mm` is a finished model's unit; without it, lengths are in mm if a scale is known."""
     if any(step.subject == "kernel" for step in steps):
         return _by_kernel(_by_photo(dataset, [], reading), steps, reading, in_mm)
-    return _by_photo(dataset, steps, reading)
+    return _by_photo(
+        dataset, steps, replace(reading, cache=False) if are_biometric(steps) else reading
+    )
 
 
 def _by_kernel(
@@ -94,15 +120,13 @@ def _by_kernel(
         parent = whole.samples[row]
         places.append(place := kernel.path.removeprefix(parent.photo.path))
         samples.append(replace(parent, photo=kernel, name=parent.name + place))
-    # In a thumbnail, all trays on one sheet look alike: only the same file is a copy of one.
-    photos = [
-        whole.table.digests[row] if place else whole.grouping.copies[row]
-        for row, place in zip(rows, places, strict=True)
-    ]
-    copies, groups = Components(len(rows)), Components(len(rows))
-    copies.join_equal(zip(photos, places, strict=True))
-    groups.join_equal(photos)
-    groups.join_equal(sample.group or None for sample in samples)
+    trays = whole.grouping
+    grouping = Grouping(
+        joined([*zip(trays.copies[rows].tolist(), places, strict=True)]),
+        joined([*zip(trays.specimens[rows].tolist(), places, strict=True)]),
+        joined(trays.groups[rows].tolist()),
+        trays.kept_apart[rows],
+    )
     return Labelled(
         samples,
         whole.classes,
@@ -112,7 +136,7 @@ def _by_kernel(
             digests=[whole.table.digests[row] for row in rows],
             sketches=whole.table.sketches[rows],
         ),
-        Grouping(copies.numbers(), groups.numbers()),
+        grouping,
         whole.skipped + refused + table.skipped,
         any(places),
     )
@@ -124,7 +148,8 @@ def _by_photo(dataset: Dataset, steps: Sequence[Step], reading: Reading) -> Labe
     samples = [dataset.samples[index] for index in table.kept]
     number = {name: index for index, name in enumerate(dataset.classes)}
     labels = np.array([number[sample.label] for sample in samples])
-    grouping = group_photos(samples, table.digests, table.sketches)
+    grouping = group_photos(samples, table, reading)
+    table = replace(table, fingerprints=table.fingerprints[:0].copy())  # large, and done with
     return Labelled(
         samples, dataset.classes, labels, table, grouping, dataset.skipped + table.skipped
     )

@@ -8,7 +8,7 @@ from handlens.evaluation.curves import reliability, roc_auc
 from handlens.evaluation.interval import accuracy_interval
 from handlens.evaluation.validation import Answers
 from handlens.learning.judge import OK, UNFAMILIAR
-from handlens.model.score import ClassScore, Score
+from handlens.model.score import ClassScore, Score, Steadiness
 from handlens.support.typed import Array, Integers
 
 
@@ -60,6 +60,16 @@ def score_of(
         confusion=confusion.tolist(),
         method=method,
     )
+
+
+def steadiness_of(labels: Integers, answers: Answers, sources: Integers) -> Steadiness | None:
+    """Compare the answers for changed photos with those for their `sources` among the photos."""
+    if (changed := answers.changed) is None:
+        return None
+    right, accepted = changed.predicted == labels[sources], changed.statuses == OK
+    before = (answers.predicted == labels)[:, sources]
+    shares = (right, before, accepted, accepted & ~right)
+    return Steadiness(len(sources), *(float(share.mean()) for share in shares))
 
 
 def _ratio(part: Array, whole: Array) -> Array:

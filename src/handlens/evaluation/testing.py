@@ -49,7 +49,8 @@ def evaluate(
         dataset, model.recipe.steps, Reading(jobs, cache, progress), in_mm=model.recipe.in_mm
     )
     table, numbers = labelled.table, labelled.grouping.groups
-    seen = np.isin(numbers, numbers[model.seen.contains(table.digests, table.sketches)])
+    names = [sample.group for sample in labelled.samples]
+    seen = np.isin(numbers, numbers[model.seen.contains(table.digests, table.sketches, names)])
     independent = not seen.all()
     scored = np.flatnonzero(~seen if independent else seen)
     source = f"the given {held_out} split" if held_out else "new photos"

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from handlens.evaluation.audit import audit_of
+from handlens.evaluation.audit import Audit, audit_of
 from handlens.evaluation.labelled import (
     Labelled,
     check_classes,
@@ -16,20 +16,35 @@ from handlens.evaluation.labelled import (
     untestable,
 )
 from handlens.evaluation.learning_curve import learning_curve
-from handlens.evaluation.metrics import score_of
+from handlens.evaluation.metrics import score_of, steadiness_of
 from handlens.evaluation.outcome import Outcome
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
-from handlens.model.fitting import fit_model
+from handlens.model.fitting import Problem, fit_model
 from handlens.model.model import Model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
+from handlens.model.score import Score
 from handlens.photos.dataset import Dataset, read_dataset
 from handlens.splits.groups import with_named_groups
 from handlens.support.errors import UsageError
-from handlens.support.typed import Mask, PathLike
+from handlens.support.typed import PathLike
 from handlens.support.words import counted, quoted
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TrainedModel(Model):
+    """A model with all that its training found. Only the model and its score are saved.
+
+    `audit` has the findings and suggestions about the photos, and `outcome` each photo's held-out
+    answer. Where no fair score can be measured, `score` and `outcome` are None and `withheld` says
+    why.
+    """
+
+    audit: Audit = field(repr=False)
+    outcome: Outcome | None = field(default=None, repr=False)
+    withheld: str | None = field(default=None, repr=False)
 
 
 def train(
@@ -48,8 +63,8 @@ def train(
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
-) -> Model:
-    """Train a classifier. Its accuracy on photos that it had not seen is `model.score`.
+) -> TrainedModel:
+    """Train a classifier, with its `score` on photos that it had not seen and an `audit` of them.
 
     Parameters
     ----------
@@ -72,11 +87,47 @@ def train(
     """
     recipe = preset_recipe(preset, pretrained=pretrained, method=method, epochs=epochs)
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress, scheduler)
-    labelled = read_for_training(data, recipe.steps, groups, reading, px_per_mm)
-    if withheld := why_unscored(labelled):
-        logging.getLogger("handlens").warning("No score: %s.", withheld)
-        return fit_unscored(labelled, recipe)
-    return run_training(labelled, recipe, plan, reading).model
+    model = train_recipe(data, recipe, plan, reading, groups=groups, px_per_mm=px_per_mm)
+    if model.withheld:
+        logging.getLogger("handlens").warning("No score: %s.", model.withheld)
+    return model
+
+
+def train_recipe(
+    source: PathLike | Dataset,
+    recipe: Recipe,
+    plan: Plan,
+    reading: Reading,
+    *,
+    groups: str | None = None,
+    px_per_mm: float | None = None,
+    with_curve: bool = False,
+) -> TrainedModel:
+    """Read, group, fit, score and audit: all of training, for Python, the command and the app."""
+    data = read_for_training(source, recipe.steps, groups, reading, px_per_mm)
+    fitted, withheld = np.flatnonzero(~data.for_test), _why_unscored(data)
+    design = None if withheld else design_for(data, plan)
+    problem = data.problem(recipe, reading, always_changed=not withheld)
+    if withheld:  # for want of whole groups to leave out, the tuning leaves out single pictures
+        problem = replace(problem, groups=data.grouping.copies)
+    model, left_out = fit_model(problem, data.table, data.grouping, fitted)
+    related = np.flatnonzero(data.for_test & np.isin(problem.groups, problem.groups[fitted]))
+    seen = model.seen.with_relatives(
+        [data.samples[row].group for row in fitted], [data.table.digests[row] for row in related]
+    )
+    model = replace(model, seen=seen, skipped=data.skipped)
+    beliefs = np.full((len(data.labels), len(data.classes)), np.nan)
+    beliefs[fitted] = left_out
+    if design is None:
+        audit = audit_of(data, beliefs, model.judge.novelty)
+        return TrainedModel(**vars(model), audit=audit, withheld=withheld)
+    answers, score = _scored(model, problem, design, reading)
+    curve = learning_curve(problem, design, answers) if with_curve else []
+    model = replace(model, score=score, curve=curve)
+    beliefs[design.scored] = answers.probabilities.mean(axis=0)
+    audit, leaked = audit_of(data, beliefs, model.judge.novelty), data.paths(design.leaked)
+    outcome = Outcome(score, leaked, True, model, audit, data, design.scored, design.folds, answers)
+    return TrainedModel(**vars(model), audit=audit, outcome=outcome)
 
 
 def read_for_training(
@@ -103,32 +154,33 @@ def read_for_training(
     return labelled
 
 
-def why_unscored(data: Labelled) -> str | None:
-    """Say why grains from these trays can be learnt from, but not scored."""
-    lone = untestable(data, np.flatnonzero(~_for_test(data))) if data.from_trays else []
-    if not lone:
+def _why_unscored(data: Labelled) -> str | None:
+    """Say why these photos can be learnt from but not scored, if that is so."""
+    rows = np.flatnonzero(~data.for_test)
+    if not (lone := untestable(data, rows)):
         return None
-    return (
-        f"there is one tray photo of {quoted(lone)}, and grains of one photo share its light, so a "
-        "score would flatter: add a second photo of each variety, and train again"
+    if data.from_trays:
+        return (
+            f"there is one tray photo of {quoted(lone)}, and grains of one photo share its light, "
+            "so a score would flatter: add a second photo of each variety, and train again"
+        )
+    numbers = [data.classes.index(name) for name in lone]
+    pictures, specimens = (
+        data.group_counts(kind, rows)[numbers]
+        for kind in (data.grouping.copies, data.grouping.specimens)
     )
-
-
-def fit_unscored(data: Labelled, recipe: Recipe) -> Model:
-    """Fit to all the grains, tuning on single ones for want of whole photos to leave out."""
-    problem = replace(data.problem(recipe, Reading()), groups=data.grouping.copies)
-    model, _ = fit_model(problem, data.table, data.grouping, np.flatnonzero(~_for_test(data)))
-    return replace(model, skipped=data.skipped)
-
-
-def _for_test(data: Labelled) -> Mask:
-    held_out = held_out_split(data.samples)
-    return np.array([sample.split == held_out for sample in data.samples])
+    if (pictures == 1).any() or (specimens > 1).any():
+        return None  # `check_groups` refuses these
+    return (
+        f"all photos of {quoted(lone)} are shots or edited copies of one specimen, so a score "
+        "would flatter: add photos of others, and train again. If they do show different "
+        'specimens, say so with --groups ".+"'
+    )
 
 
 def design_for(data: Labelled, plan: Plan) -> Design:
     """Honour a given test split, or else deal folds."""
-    held_out, for_test = held_out_split(data.samples), _for_test(data)
+    held_out, for_test = held_out_split(data.samples), data.for_test
     check_groups(data, np.flatnonzero(~for_test))
     design = Design.of(plan, data.labels, data.grouping.groups, for_test, held_out)
     if len(design.leaked):
@@ -142,23 +194,16 @@ def design_for(data: Labelled, plan: Plan) -> Design:
     return design
 
 
-def run_training(
-    data: Labelled, recipe: Recipe, plan: Plan, reading: Reading, *, with_curve: bool = False
-) -> Outcome:
-    design, table, groups = design_for(data, plan), data.table, data.grouping.groups
-    problem = data.problem(recipe, reading)
-    model, left_out = fit_model(problem, table, data.grouping, design.fitted)
+def _scored(
+    model: Model, problem: Problem, design: Design, reading: Reading
+) -> tuple[Answers, Score]:
+    rows = design.scored
+    changed = problem.changed and problem.changed.of_rows(rows)
     if design.given:
-        answers = Answers.of(model.judge, table.values[design.scored])
+        answers = Answers.of(model.judge, problem.values[rows], changed)
     else:
         answers = held_out_answers(problem, design, progress=reading.progress)
-    scored = design.scored
-    score = score_of(data.classes, data.labels[scored], answers, groups[scored], design.method)
-    curve = learning_curve(problem, design, answers) if with_curve else []
-    model = replace(model, score=score, curve=curve, skipped=data.skipped)
-    beliefs = np.full((len(groups), len(data.classes)), np.nan)
-    beliefs[design.fitted], beliefs[scored] = left_out, answers.probabilities.mean(axis=0)
-    audit = audit_of(data, beliefs, model.judge.novelty)
-    return Outcome(
-        score, data.paths(design.leaked), True, model, audit, data, scored, design.folds, answers
-    )
+    labels = problem.labels[rows]
+    score = score_of(problem.classes, labels, answers, problem.groups[rows], design.method)
+    steadiness = steadiness_of(labels, answers, changed.sources) if changed else None
+    return answers, replace(score, steadiness=steadiness)

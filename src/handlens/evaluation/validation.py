@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from handlens.learning.judge import UNSURE, Judge
+from handlens.model.changed import Changed
 from handlens.model.fitting import Problem
 from handlens.splits.folds import assign_folds
 from handlens.support.errors import UsageError
@@ -65,15 +66,20 @@ class Design:
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    """`probabilities` has shape (repeats, photos, classes); `statuses`, (repeats, photos)."""
+    """`probabilities` has shape (repeats, photos, classes); `statuses`, (repeats, photos).
+
+    `changed` has the answers for the changed photos that were made from these.
+    """
 
     probabilities: Floats
     statuses: Integers
+    changed: "Answers | None" = None
 
     @classmethod
-    def of(cls, judge: Judge, values: Floats) -> Self:
+    def of(cls, judge: Judge, values: Floats, changed: Changed | None = None) -> Self:
         probabilities, statuses = judge.decide(values)
-        return cls(probabilities[None], statuses[None])
+        after_change = cls.of(judge, changed.values) if changed else None
+        return cls(probabilities[None], statuses[None], after_change)
 
     @property
     def predicted(self) -> Integers:
@@ -88,18 +94,31 @@ def held_out_answers(
     thin: Callable[[Integers], Integers] | None = None,
 ) -> Answers:
     """Answer for each scored row from a fit without its fold. `thin` picks among training rows."""
-    folds, values, labels = design.folds, problem.values, problem.labels
-    answers = Answers(np.zeros((*folds.shape, labels.max() + 1)), np.full(folds.shape, UNSURE))
+    labels, scored = problem.labels, design.scored
+    changed = problem.changed and problem.changed.of_rows(scored)
+    # A changed photo is scored in its source's fold, as one more photo after the others.
+    folds = design.folds
+    if changed:
+        folds = np.hstack([folds, folds[:, changed.sources]])
+    probabilities, statuses = (
+        np.zeros((*folds.shape, labels.max() + 1)),
+        np.full(folds.shape, UNSURE),
+    )
     rounds = [(repeat, fold) for repeat, dealt in enumerate(folds) for fold in np.unique(dealt)]
     for repeat, fold in tracked(rounds, "Scoring", len(rounds), show=progress):
-        test = folds[repeat] == fold
+        asked = folds[repeat] == fold
+        test = asked[: len(scored)]
         rows = design.fitted if design.given else design.fitted[~test]
         rows = rows if thin is None else thin(rows)
         # When groups span classes, a fold can hold all of a class. It is then never predicted.
         known = np.unique(labels[rows])
         shares: Floats = np.ones((1, 1))
         if len(known) > 1:
-            judge = problem.fit(rows).judge
-            shares, answers.statuses[repeat, test] = judge.decide(values[design.scored[test]])
-        answers.probabilities[repeat][np.ix_(test, known)] = shares
-    return answers
+            values = problem.values[scored[test]]
+            if changed:
+                values = np.concatenate([values, changed.values[asked[len(scored) :]]])
+            shares, statuses[repeat, asked] = problem.fit(rows).judge.decide(values)
+        probabilities[repeat][np.ix_(asked, known)] = shares
+    count = len(scored)
+    after_change = Answers(probabilities[:, count:], statuses[:, count:]) if changed else None
+    return Answers(probabilities[:, :count], statuses[:, :count], after_change)

@@ -1,6 +1,11 @@
-"""The feature cache: one SQLite file, which bears several processes and a kill."""
+"""The feature cache: one SQLite file, which bears several processes and a kill.
+
+Every entry is encrypted with its photo's SHA-256, which the file does not hold. So the cache shows
+nothing of a photo, not even a thumbnail, to anyone who does not have that photo.
+"""
 
 import contextlib
+import hashlib
 import logging
 import sqlite3
 import threading
@@ -9,6 +14,8 @@ import zlib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from handlens.support.errors import HandlensError
 from handlens.support.files import cache_folder
 
@@ -16,15 +23,17 @@ MAX_BYTES = 2 * 2**30
 _SCHEMA = """
     PRAGMA journal_mode = WAL;
     PRAGMA synchronous = NORMAL;
-    CREATE TABLE IF NOT EXISTS entries (key BLOB PRIMARY KEY, used REAL, crc INTEGER, value BLOB);
-    CREATE INDEX IF NOT EXISTS by_use ON entries (used);
+    CREATE TABLE IF NOT EXISTS sealed (key BLOB PRIMARY KEY, used REAL, crc INTEGER, value BLOB);
+    CREATE INDEX IF NOT EXISTS sealed_by_use ON sealed (used);
 """
+#: Version 0.2 kept thumbnails in the clear, in a table of this name.
+_ERASE_UNENCRYPTED = "DROP TABLE IF EXISTS entries; VACUUM; PRAGMA wal_checkpoint(TRUNCATE);"
 #: An entry's last use is noted at most this often, in seconds, so that reading rarely writes.
 _USE_RESOLUTION = 3600
 
 
 class FeatureCache:
-    """Bytes by key, the least recently used dropped past `max_bytes`.
+    """Bytes by a photo's digest and a name, the least recently used dropped past `max_bytes`.
 
     A cache only saves time, so when it fails the work goes on without it.
     """
@@ -38,27 +47,36 @@ class FeatureCache:
             with self._guarded():
                 self._connection = _connect(self._path)
 
-    def get(self, key: bytes) -> bytes | None:
+    def get(self, digest: bytes, name: bytes) -> bytes | None:
+        if self._connection is None or (sealed := self._stored(_key(digest, name))) is None:
+            return None
+        return _enciphered(sealed, digest + name)
+
+    def _stored(self, key: bytes) -> bytes | None:
         with self._guarded():
             if self._connection is None:
                 return None
-            query = "SELECT used, crc, value FROM entries WHERE key = ?"
+            query = "SELECT used, crc, value FROM sealed WHERE key = ?"
             for used, crc, value in self._connection.execute(query, (key,)).fetchall():
                 if isinstance(value, bytes) and crc == zlib.crc32(key + value):
                     if time.time() - used > _USE_RESOLUTION:
-                        update = "UPDATE entries SET used = ? WHERE key = ?"
+                        update = "UPDATE sealed SET used = ? WHERE key = ?"
                         self._connection.execute(update, (time.time(), key))
                     return value
         return None
 
-    def put(self, key: bytes, value: bytes) -> None:
+    def put(self, digest: bytes, name: bytes, value: bytes) -> None:
+        if self._connection is not None:
+            self._store(_key(digest, name), _enciphered(value, digest + name))
+
+    def _store(self, key: bytes, value: bytes) -> None:
         with self._guarded():
             if (connection := self._connection) is None:
                 return
             entry = (key, time.time(), zlib.crc32(key + value), value)
-            connection.execute("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", entry)
+            connection.execute("INSERT OR REPLACE INTO sealed VALUES (?, ?, ?, ?)", entry)
             oldest = (
-                "DELETE FROM entries WHERE key IN (SELECT key FROM entries ORDER BY used LIMIT 8)"
+                "DELETE FROM sealed WHERE key IN (SELECT key FROM sealed ORDER BY used LIMIT 8)"
             )
             while _bytes_used(connection) > self._max_bytes and connection.execute(oldest).rowcount:
                 pass
@@ -94,8 +112,8 @@ def forget(digests: Sequence[bytes], *, thoroughly: bool = True) -> None:
         return
     try:
         with contextlib.closing(_connect(path)) as connection:
-            spans = [(own, own + b"\xff" * 64) for own in digests]
-            erased = connection.executemany("DELETE FROM entries WHERE key BETWEEN ? AND ?", spans)
+            spans = [(start, start + b"\xff" * 16) for start in map(_hashed, digests)]
+            erased = connection.executemany("DELETE FROM sealed WHERE key BETWEEN ? AND ?", spans)
             if not thoroughly:
                 return
             # Entries that were dropped earlier may linger on free pages too.
@@ -109,6 +127,21 @@ def forget(digests: Sequence[bytes], *, thoroughly: bool = True) -> None:
         ) from None
 
 
+def _hashed(secret: bytes) -> bytes:
+    return hashlib.sha256(secret).digest()[:16]
+
+
+def _key(digest: bytes, name: bytes) -> bytes:
+    """All keys of one photo start alike, so that they can be erased together."""
+    return _hashed(digest) + _hashed(digest + name)
+
+
+def _enciphered(content: bytes, secret: bytes) -> bytes:
+    """Combine the content with the secret's SHAKE-128 stream. Done twice, this undoes itself."""
+    stream = hashlib.shake_128(secret).digest(len(content))
+    return (np.frombuffer(content, np.uint8) ^ np.frombuffer(stream, np.uint8)).tobytes()
+
+
 def _connect(path: Path) -> sqlite3.Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists():  # closing a handle on it would drop this process's SQLite locks
@@ -118,6 +151,8 @@ def _connect(path: Path) -> sqlite3.Connection:
     while True:
         try:
             connection.executescript(_SCHEMA)
+            if connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'entries'").fetchall():
+                connection.executescript(_ERASE_UNENCRYPTED)
             return connection
         except sqlite3.Error as error:
             # When two processes switch a new file to WAL, one is refused without any waiting.

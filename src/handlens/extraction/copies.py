@@ -17,6 +17,7 @@ from handlens.extraction.variation import Variation, varied
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
 from handlens.photos.source import Photo
+from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Floats
 
 
@@ -25,33 +26,33 @@ def measure_copies(
     variations: Sequence[Sequence[Variation]],
     steps: Sequence[Step],
     reading: Reading,
-) -> Floats:
-    """Return a row for each variation of each photo, in order. The steps share one view."""
+) -> list[Floats]:
+    """Return for each photo a row for each of its variations; none if it can no longer be read.
+
+    The steps share one view.
+    """
     described = cache_key([asdict(step) for step in steps])
 
-    def one(pair: tuple[Photo, Sequence[Variation]]) -> list[bytes]:
+    def one(pair: tuple[Photo, Sequence[Variation]]) -> Floats:
         photo, wanted = pair
-        with photo.opened() as (content, digest):
-            keys = [digest + described + cache_key(asdict(own)) for own in wanted]
-            rows = [cache.get(key) or b"" for key in keys]
-            if missing := [at for at, row in enumerate(rows) if not row]:
-                found = call(
-                    _measured, portable(content, reading), [wanted[at] for at in missing], steps
-                )
-                for at, row in zip(missing, found, strict=True):
-                    rows[at] = row
-                    cache.put(keys[at], row)
-        return rows
+        keys = [described + cache_key(asdict(variation)) for variation in wanted]
+        try:
+            with photo.opened() as (content, digest):
+                rows = [cache.get(digest, key) or b"" for key in keys]
+                if missing := [at for at, row in enumerate(rows) if not row]:
+                    found = call(
+                        _measured, portable(content, reading), [wanted[at] for at in missing], steps
+                    )
+                    for at, row in zip(missing, found, strict=True):
+                        rows[at] = row
+                        cache.put(digest, keys[at], row)
+        except UnreadablePhotoError:
+            return np.empty(0, np.float32)
+        return np.frombuffer(b"".join(rows), np.float32).reshape(len(rows), -1)
 
     with closing(FeatureCache(enabled=reading.cache)) as cache, computing(reading) as (call, busy):
-        content = b"".join(
-            row
-            for rows in in_order(
-                one, list(zip(photos, variations, strict=True)), busy, "Varying photos"
-            )
-            for row in rows
-        )
-    return np.frombuffer(content, np.float32).reshape(sum(map(len, variations)), -1)
+        pairs = list(zip(photos, variations, strict=True))
+        return list(in_order(one, pairs, busy, "Varying photos"))
 
 
 def _measured(

@@ -13,9 +13,11 @@ import PIL.Image
 
 import handlens
 from handlens.extraction.cache import FeatureCache
+from handlens.extraction.changes import Change
 from handlens.extraction.cluster import computing, portable
+from handlens.extraction.fingerprint import FINGERPRINT, fingerprint_of
 from handlens.extraction.sketch import SKETCH, SKETCH_VIEW, sketch_of
-from handlens.extraction.steps import Columns, Step, columns_of, measure
+from handlens.extraction.steps import Columns, Step, are_biometric, columns_of, measure
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
 from handlens.photos.facts import facts_of
@@ -23,14 +25,19 @@ from handlens.photos.source import Photo, Skipped
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Array, Floats, Integers
 
+_LOOKS = np.dtype([("sketch", SKETCH), ("fingerprint", FINGERPRINT)])
+
 
 @dataclass(frozen=True)
 class Measured:
-    """One photo's values, the SHA-256 of its content, and its `SKETCH` if that was asked for."""
+    """One photo's values and the SHA-256 of its content.
+
+    `looks` has its `sketch` and `fingerprint`, if sketches were asked for.
+    """
 
     values: Floats
     digest: bytes
-    sketch: Array | None
+    looks: Array | None
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,7 @@ class FeatureTable:
     kept: Integers
     digests: list[bytes]
     sketches: Array
+    fingerprints: Array
     skipped: list[Skipped]
 
 
@@ -52,41 +60,47 @@ def measure_photos(
     *,
     sketches: bool = False,
     dtype: str = "float32",
+    changes: Sequence[Change] | None = None,
 ) -> Iterator[Measured | Skipped]:
-    """Yield each photo's measurements, or why it has none, in order."""
-    values_key = cache_key([dtype, [asdict(step) for step in steps]])
-    sketch_key = cache_key(str(SKETCH))
+    """Yield each photo's measurements, or why it has none, in order.
 
-    def one(photo: Photo) -> Measured | Skipped:
+    With `changes`, each photo is measured after its change.
+    """
+    values_key = cache_key([dtype, [asdict(step) for step in steps]])
+    looks_key = cache_key(str(_LOOKS))
+
+    def one(index: int) -> Measured | Skipped:
+        photo, change = photos[index], changes[index] if changes else None
+        key = values_key + (cache_key(photo.px_per_mm) if photo.px_per_mm else b"")
+        key += cache_key(asdict(change)) if change else b""
         try:
             with photo.opened() as (content, digest):
-                key = digest + values_key + (cache_key(photo.px_per_mm) if photo.px_per_mm else b"")
-                stored = cache.get(key)
+                stored = cache.get(digest, key)
                 values = None if stored is None else np.frombuffer(stored, dtype)
-                stored = cache.get(digest + sketch_key) if sketches else None
-                sketch = None if stored is None else np.frombuffer(stored, SKETCH)
-                wanted = steps if values is None else [], sketches and sketch is None
-                parts, new_sketch = list[Floats](), None
+                stored = cache.get(digest, looks_key) if sketches else None
+                looks = None if stored is None else np.frombuffer(stored, _LOOKS)
+                wanted = steps if values is None else [], sketches and looks is None
+                parts, new_looks = list[Floats](), None
                 if any(wanted):
-                    parts, new_sketch = call(
-                        _compute, portable(content, reading), *wanted, photo.px_per_mm
+                    parts, new_looks = call(
+                        _compute, portable(content, reading), *wanted, photo.px_per_mm, change
                     )
         except UnreadablePhotoError as error:
             return Skipped(photo.path, str(error))
         if values is None:
             values = np.concatenate([np.empty(0), *parts], dtype=dtype)
-            cache.put(key, values.tobytes())
-        if new_sketch is not None:
-            sketch = new_sketch
-            cache.put(digest + sketch_key, sketch.tobytes())
-        return Measured(values, digest, sketch)
+            cache.put(digest, key, values.tobytes())
+        if new_looks is not None:
+            looks = new_looks
+            cache.put(digest, looks_key, looks.tobytes())
+        return Measured(values, digest, looks)
 
-    biometric = any(step.subject in ("face", "face-oval") for step in steps)
     with (
-        closing(FeatureCache(enabled=reading.cache and not biometric)) as cache,
+        closing(FeatureCache(enabled=reading.cache and not are_biometric(steps))) as cache,
         computing(reading) as (call, busy),
     ):
-        yield from in_order(one, photos, busy)
+        label = "Trying other light" if changes else "Reading photos"
+        yield from in_order(one, range(len(photos)), busy, label)
 
 
 def extract(
@@ -100,7 +114,9 @@ def extract(
     """Collect `measure_photos` into one table."""
     columns = columns_of(steps)
     values = np.empty((len(photos), len(columns.names)), dtype)
-    records = np.zeros(len(photos) if sketches else 0, SKETCH)
+    records, fingerprints = (
+        np.zeros(len(photos) if sketches else 0, kind) for kind in (SKETCH, FINGERPRINT)
+    )
     kept: list[int] = []
     digests, skipped = [], []
     rows = measure_photos(photos, steps, reading, sketches=sketches, dtype=dtype)
@@ -109,13 +125,19 @@ def extract(
             skipped.append(row)
             continue
         values[len(kept)] = row.values
-        if row.sketch is not None:
-            records[len(kept)] = row.sketch[0]
+        if row.looks is not None:
+            records[len(kept)], fingerprints[len(kept)] = row.looks[0]
         kept.append(index)
         digests.append(row.digest)
     count = len(kept)
     return FeatureTable(
-        values[:count], columns, np.array(kept, int), digests, records[:count], skipped
+        values[:count],
+        columns,
+        np.array(kept, int),
+        digests,
+        records[:count],
+        fingerprints[:count],
+        skipped,
     )
 
 
@@ -124,17 +146,28 @@ def _compute(
     steps: Sequence[Step],
     with_sketch: bool,
     px_per_mm: float | None,
+    change: Change | None,
 ) -> tuple[list[Floats], Array | None]:
     """Decode once for each view, so that no step's values depend on which others there are."""
+    if change is not None:
+        content = change.applied(content, [step.view for step in steps])
     parts: dict[int, Floats] = {}
-    sketch = None
+    looks = None
     for view in dict.fromkeys([step.view for step in steps] + [SKETCH_VIEW] * with_sketch):
         own = {index: step for index, step in enumerate(steps) if step.view == view}
         with decoded(content, view) as picture:
             parts.update(zip(own, measure(picture, list(own.values()), px_per_mm), strict=True))
             if with_sketch and view == SKETCH_VIEW:
-                sketch = sketch_of(picture, facts_of(content))
-    return [parts[index] for index in range(len(steps))], sketch
+                facts, looks = facts_of(content), np.zeros(1, _LOOKS)
+                looks["sketch"] = sketch_of(picture, facts)
+                looks["fingerprint"] = fingerprint_of(picture, *_size(content))
+    return [parts[index] for index in range(len(steps))], looks
+
+
+def _size(content):  # TEMP
+    from handlens.photos.formats import open_image
+
+    return (content if isinstance(content, PIL.Image.Image) else open_image(content)).size
 
 
 def cache_key(description: object) -> bytes:

@@ -57,6 +57,11 @@ class Columns:
         return places, Columns([self.names[place] for place in places], owners)
 
 
+def are_biometric(steps: Sequence[Step]) -> bool:
+    """Tell whether these steps serve to identify faces, so that nothing of them may be cached."""
+    return any(step.subject in ("face", "face-oval") for step in steps)
+
+
 def measure(picture: Pixels, steps: Sequence[Step], px_per_mm: float | None = None) -> list[Floats]:
     """Return each step's values for an RGB picture that already has the size of their view."""
     return [

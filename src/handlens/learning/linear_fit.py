@@ -10,6 +10,7 @@ from handlens.learning.calibration import Calibration, calibrate, softmax
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.ridge import fit_dual, fit_ridge
 from handlens.learning.rows import Rows
+from handlens.learning.steadying import STRENGTHS, Shifts, is_affordable
 from handlens.support.typed import Floats, Integers, Mask
 
 _PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
@@ -39,6 +40,10 @@ class _Problem:
     @property
     def targets(self) -> Floats:
         return np.asarray(np.eye(len(self.sizes))[self.labels] * self.row_scales)
+
+    def with_shifts(self, groups: Integers) -> tuple[Floats, Integers]:
+        """Return the targets and groups of these rows, followed by those of shifts."""
+        return np.pad(self.targets, ((0, len(groups)), (0, 0))), np.append(self.groups, groups)
 
     def discriminant(self, residuals: Floats) -> tuple[Floats, Floats]:
         """Return the matrix and offsets that turn ridge scores into those of penalised LDA.
@@ -73,6 +78,7 @@ def fit_linear(
     families: Integers,
     weights: Sequence[float],
     rooted: Mask,
+    changed: tuple[Floats, Integers] | None = None,
 ) -> tuple[LinearHead, Floats]:
     """Return a head, and each row's probabilities from a fit without its group.
 
@@ -88,24 +94,39 @@ def fit_linear(
         Where the search for each family's share of the total variance starts.
     rooted : array of shape (features,)
         The skewed features, of which the square root is taken.
+    changed : arrays of shape (changes, features) and (changes,), optional
+        The values of changed photos, and each one's row. The head learns to ignore the changes.
     """
     scaler = Scaler.fit(values, rooted)
     problem = _Problem(labels, groups, np.bincount(labels).astype(float))
     rows = _tuning_rows(labels)
     sample = _Problem(labels[rows], groups[rows], np.bincount(labels[rows]).astype(float))
-    shares, penalty = _tune(scaler.apply(values[rows]), sample, families, weights)
+    scaled = scaler.apply(values[rows]) * sample.row_scales
+    shares, penalty = _tune(scaled, sample, families, weights)
     column_scales = np.sqrt(shares / np.maximum(np.bincount(families, minlength=len(shares)), 1))[
         families
     ]
+    shifts, strength = Shifts(scaled[:0], groups[:0]), 0.0
+    if changed is not None:
+        after, sources = changed
+        shifts = Shifts(scaler.apply(after) - scaler.apply(values[sources]), groups[sources])
+        strength = _strength(scaled, sample, column_scales, shifts, penalty)
+    column_scales, steadying = shifts.weighed(column_scales, strength, len(labels))
     row_scales = problem.row_scales
 
     def design(part: Integers) -> Floats:
-        own = np.full((len(part), len(families) + 1), _CONSTANT)
-        np.multiply(scaler.apply(values[part]), column_scales, out=own[:, :-1])
-        own *= row_scales[part]
-        return own
+        """Return these rows of the photos, after which come the rows of the shifts."""
+        block, is_photo = np.zeros((len(part), len(families) + 1)), part < len(labels)
+        photos = part[is_photo]
+        block[is_photo, :-1] = scaler.apply(values[photos]) * column_scales * row_scales[photos]
+        block[is_photo, -1:] = _CONSTANT * row_scales[photos]
+        block[~is_photo, :-1] = steadying[part[~is_photo] - len(labels)]
+        return block
 
-    solution, residuals, left_out = fit_ridge(design, problem.targets, groups, penalty)
+    solution, residuals, left_out = fit_ridge(
+        design, *problem.with_shifts(shifts.groups[: len(steadying)]), penalty
+    )
+    residuals, left_out = residuals[: len(labels)], left_out[: len(labels)]
     calibration, (mixing, offsets) = problem.calibration(left_out), problem.discriminant(residuals)
     mixed = left_out @ mixing + row_scales * offsets
     if (rival := problem.calibration(mixed)).loss < _CLEARLY_LESS * calibration.loss:
@@ -131,11 +152,28 @@ def _tuning_rows(labels: Integers) -> Integers:
     return np.concatenate([random.permutation(np.flatnonzero(labels == k))[:each] for k in classes])
 
 
+def _strength(
+    scaled: Floats, problem: _Problem, scales: Floats, shifts: Shifts, penalty: float
+) -> float:
+    """Return the greatest strength of steadying that the left-out photos can afford."""
+    photos = len(scaled)
+
+    def right(strength: float) -> Mask:
+        column_scales, steadying = shifts.weighed(scales, strength, photos)
+        rows = np.concatenate([scaled * column_scales, steadying])
+        gram = rows @ rows.T
+        gram[:photos, :photos] += _CONSTANT**2 * problem.row_scales * problem.row_scales.T
+        left_out = fit_dual(gram, *problem.with_shifts(shifts.groups[: len(steadying)]), penalty)[1]
+        return np.asarray(left_out[:photos].argmax(axis=1) == problem.labels)
+
+    unsteadied = right(0)
+    return next((tried for tried in STRENGTHS if is_affordable(unsteadied, right(tried))), 0.0)
+
+
 def _tune(
     scaled: Floats, problem: _Problem, families: Integers, start: Sequence[float]
 ) -> tuple[Floats, float]:
     """Return each family's share and the penalty, by one round of coordinate search."""
-    scaled *= problem.row_scales
     parts = (scaled[:, families == family] for family in range(len(start)))
     grams = np.stack([part @ part.T / max(part.shape[1], 1) for part in parts])
     constant = _CONSTANT**2 * problem.row_scales * problem.row_scales.T

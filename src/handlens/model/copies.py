@@ -48,10 +48,14 @@ def copies_for(
         for name, count in zip(names, each, strict=True)
     ]
     wanted = [[variation for variation, _ in plans[label]] for label in labels]
+    measured = measure_copies(photos, wanted, recipe.steps, reading)
+    rows = np.flatnonzero([len(values) for values in measured])
+    if not len(rows):
+        return None
     return Copies(
-        measure_copies(photos, wanted, recipe.steps, reading),
-        np.repeat(np.arange(len(labels)), each[labels]),
-        np.array([own for label in labels for _, own in plans[label]]),
+        np.concatenate([measured[row] for row in rows]),
+        np.repeat(rows, each[labels[rows]]),
+        np.array([result for label in labels[rows] for _, result in plans[label]]),
     )
 
 

@@ -9,7 +9,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from handlens.extraction.extract import FeatureTable, extract
+from handlens.extraction.steps import are_biometric
 from handlens.extraction.workers import Reading
+from handlens.model.changed import measure_changed
 from handlens.model.copies import copies_for
 from handlens.model.fitting import Problem, fit_model
 from handlens.model.presets import preset_recipe
@@ -72,11 +74,18 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Sample(photo, photo.path, str(label), group)
             for photo, label, group in zip(photos, targets, named, strict=True)
         ]
-        grouping = group_photos(samples, table.digests, table.sketches)
+        reading = Reading(self.jobs, self.cache and not are_biometric(recipe.steps), False)
+        grouping = group_photos(samples, table, reading)
         names, rows = [str(name) for name in classes], np.arange(len(labels))
-        copies = copies_for(recipe, photos, names, labels, Reading(self.jobs, self.cache, False))
         problem = Problem(
-            recipe, table.columns, names, table.values, labels, grouping.groups, copies
+            recipe,
+            table.columns,
+            names,
+            table.values,
+            labels,
+            grouping.groups,
+            copies_for(recipe, photos, names, labels, reading),
+            measure_changed(photos, table.digests, [rows], recipe.steps, reading),
         )
         self.model_, _ = fit_model(problem, table, grouping, rows)
         self.classes_ = classes

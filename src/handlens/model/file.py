@@ -7,25 +7,36 @@ from pathlib import Path
 from typing import Any
 
 import handlens
-from handlens.extraction.steps import columns_of
+from handlens.extraction.steps import are_biometric, columns_of
 from handlens.model.archive import is_kind, read_archive, write_archive
 from handlens.model.head_file import Stored, arrays_of, judge_from
 from handlens.model.model import Model
 from handlens.model.recipe import recipe_from
-from handlens.model.score import ClassScore, CurvePoint, Score
-from handlens.photos.outputs import check_output, output_file
+from handlens.model.score import ClassScore, CurvePoint, Score, Steadiness
+from handlens.photos.outputs import check_output
 from handlens.splits.seen import Seen
-from handlens.support.errors import HandlensError
+from handlens.support.errors import HandlensError, UsageError
+from handlens.support.files import atomic_write
 from handlens.support.typed import Array, PathLike
 
 FORMAT, FORMAT_VERSION = "handlens-model", 2
+#: Other programs would take a file with such a name for their own, and fail on it.
+_OTHER_FORMATS = (
+    ".ckpt .csv .gallery .h5 .htm .html .joblib .json .keras .mlmodel .mlpackage .npy .npz .onnx "
+    ".pb .pdf .pickle .pkl .pt .pth .safetensors .tflite .xlsx"
+)
 
 
 def check_model_output(path: Path) -> None:
-    """Refuse a path that cannot be written, or that holds anything but a model."""
+    """Refuse a path that cannot be written, holds anything but a model, or names another format."""
     check_output(path)
     if path.exists() and path.stat().st_size and not is_kind(path, FORMAT):
         raise HandlensError(f"{path} exists and is not a handlens model: choose another name")
+    if path.suffix.lower() in _OTHER_FORMATS.split():
+        raise UsageError(
+            f"handlens cannot save a model in the {path.suffix} format: name it "
+            f"{path.with_suffix('.lens')}"
+        )
 
 
 def save(model: Model, path: Path) -> None:
@@ -43,7 +54,7 @@ def save(model: Model, path: Path) -> None:
         arrays_of(model.judge, "judge") | arrays_of(model.seen, "seen") | {"ranges": model.ranges}
     )
     check_model_output(path)
-    with output_file(path) as stream:
+    with atomic_write(path, private=are_biometric(model.recipe.steps)) as stream:
         write_archive(stream, manifest, arrays)
 
 
@@ -67,6 +78,8 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
         stored.array("seen/digests", "u1", len(radii), 16),
         stored.array("seen/looks", "u1", len(radii), 32),
     )
+    related = "seen/relatives" in arrays
+    relatives = stored.array("seen/relatives", "u1", None, 16) if related else None
     ranges = stored.array("ranges", "f4", len(classes), 3, int(recipe.measured(columns).sum()))
     curve = [CurvePoint(**_with_interval(point)) for point in manifest["learning_curve"]]
     return Model(
@@ -74,7 +87,7 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
         _score(manifest["score"]),
         recipe,
         judge,
-        Seen(digests, looks, radii),
+        Seen(digests, looks, radii, relatives),
         ranges,
         curve,
     )
@@ -84,7 +97,11 @@ def _score(stored: Mapping[str, Any] | None) -> Score | None:
     if stored is None:
         return None
     per_class = {name: ClassScore(**own) for name, own in stored["per_class"].items()}
-    return Score(**{**_with_interval(stored), "per_class": per_class})
+    steadiness = None
+    if figures := stored.get("steadiness"):
+        shares = {name: _number(value) for name, value in figures.items() if name != "n"}
+        steadiness = Steadiness(int(figures["n"]), **shares)
+    return Score(**{**_with_interval(stored), "per_class": per_class, "steadiness": steadiness})
 
 
 def _with_interval(stored: Mapping[str, Any]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from handlens.learning.linear_fit import fit_linear
 from handlens.learning.novelty import Novelty
 from handlens.learning.rows import Rows
 from handlens.learning.rules import view_numbers
+from handlens.model.changed import Changed
 from handlens.model.copies import Copies
 from handlens.model.model import Model
 from handlens.model.recipe import Recipe
@@ -47,7 +48,10 @@ class Fitted:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A recipe with all that it could learn from: a row for each photo, and their `copies`."""
+    """A recipe with all that it could learn from: a row for each photo, and their `copies`.
+
+    A linear head learns to ignore what sets the `changed` photos apart from their sources.
+    """
 
     recipe: Recipe
     columns: Columns
@@ -56,6 +60,7 @@ class Problem:
     labels: Integers
     groups: Integers
     copies: Copies | None = None
+    changed: Changed | None = None
 
     def fit(self, rows: Integers, *, to_keep: bool = False) -> Fitted:
         """Make every choice, thresholds included, from these rows alone, for their classes.
@@ -71,8 +76,9 @@ class Problem:
             labels = np.concatenate([labels, copies.labels[own]])
             groups = np.concatenate([groups, self.groups[copies.sources[own]]])
         labels = np.searchsorted(known, labels)
+        changed = self.changed and self.changed.of_rows(rows)
         head, left_out = self._head(
-            values, labels, groups, [self.classes[k] for k in known], to_keep
+            values, labels, groups, [self.classes[k] for k in known], changed, to_keep
         )
         novelty = fit_novelty(self.recipe, self.columns, values, groups)
         return Fitted(
@@ -85,6 +91,7 @@ class Problem:
         labels: Integers,
         groups: Integers,
         classes: Sequence[str],
+        changed: Changed | None,
         to_keep: bool,
     ) -> tuple[Head, Floats]:
         recipe, choices = self.recipe, self.recipe.choices
@@ -96,6 +103,7 @@ class Problem:
                 families=recipe.family_of(self.columns),
                 weights=[recipe.weights[family] for family in recipe.families],
                 rooted=recipe.measured(self.columns),
+                changed=(changed.values, changed.sources) if changed else None,
             )
         values = values[:]
         if recipe.head == "cnn":
@@ -103,7 +111,9 @@ class Problem:
                 values, labels, groups, filters=choices["filters"][0], epochs=choices["epochs"][0]
             )
         if recipe.head == "faces":
-            levels = range(len(LEVELS)) if to_keep else set(self.values[:, 0].astype(int).tolist())
+            asked = [self.values, *([self.changed.values] if self.changed else [])]
+            used = {int(level) for table in asked for level in table[:, 0]}
+            levels = range(len(LEVELS)) if to_keep else used
             return fit_faces(crops_of(values), labels, groups, levels)
         if recipe.head == "rules":
             choices = {"views": [view_numbers(classes)]}
@@ -138,7 +148,7 @@ def fit_model(
         problem.fit(rows, to_keep=True),
     )
     seen = Seen.of(
-        [table.digests[row] for row in rows], table.sketches[rows], grouping.copies[rows]
+        [table.digests[row] for row in rows], table.sketches[rows], grouping.specimens[rows]
     )
     measured = problem.values[:, recipe.measured(problem.columns)][rows]
     ranges = [

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from handlens.support.words import percent
+
 
 @dataclass(frozen=True)
 class ClassScore:
@@ -25,12 +27,36 @@ class CurvePoint:
 
 
 @dataclass(frozen=True)
+class Steadiness:
+    """How `n` photos fared after a change of light, most of them also saved again as JPEG.
+
+    Each was answered by a fit that had seen neither it nor its group. `accuracy` is after the
+    change and `unchanged_accuracy` before it. `ok_share` of the changed ones had the status "ok",
+    and `ok_wrong_share` had it and were wrong.
+    """
+
+    n: int
+    accuracy: float
+    unchanged_accuracy: float
+    ok_share: float
+    ok_wrong_share: float
+
+    @property
+    def in_words(self) -> str:
+        return (
+            f"In other light or saved again as JPEG, {percent(self.accuracy)} of {self.n} trial "
+            f"photos were right, against {percent(self.unchanged_accuracy)} unchanged."
+        )
+
+
+@dataclass(frozen=True)
 class Score:
     """Figures from 0 to 1 over `n` photos, which form `groups` independent groups.
 
     `interval` is the accuracy's 95% interval. `confusion` has true classes in rows and predicted
     ones in columns; over several repeats it is their mean. `method` says how it was measured.
     `ok_accuracy` is the accuracy among the `ok_share` of answers that the model stood by.
+    Only training measures `steadiness`.
     """
 
     accuracy: float
@@ -50,3 +76,4 @@ class Score:
     per_class: dict[str, ClassScore]
     confusion: list[list[float]]
     method: str
+    steadiness: Steadiness | None = None

@@ -33,7 +33,8 @@ _DESCRIPTORS = {
 _HEADS = {
     "linear": "Standardised features entered a class-balanced ridge classifier, whose penalty, "
     "feature-family weights and calibration were chosen by leaving out one group of training "
-    "images at a time.",
+    "images at a time. Differences between training images and relit or recompressed versions of "
+    "them entered as rows with a target of zero, unless that cost accuracy.",
     "svm": "Scaled features entered a support vector machine, tuned on four inner folds.",
     "knn": "Scaled features entered a nearest-neighbour vote, tuned on four inner folds.",
     "tree": "The features entered a decision tree, tuned on four inner folds.",
@@ -83,7 +84,7 @@ def method_paragraph(outcome: Outcome) -> str:
     )
     listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
     named = any(sample.group for sample in outcome.data.samples)
-    kept = "Duplicate and near-duplicate images" + (
+    kept = "Duplicates, edited copies and repeated shots" + (
         " and images of the same group" if named else ""
     )
     if np.ptp(outcome.folds):

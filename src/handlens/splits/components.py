@@ -1,6 +1,6 @@
 """Disjoint sets of photos."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
@@ -36,6 +36,14 @@ class Components:
         """Number the sets 0, 1, 2, ... in the order of their first items."""
         roots = [self.root(item) for item in range(len(self._parents))]
         return np.unique(roots, return_inverse=True)[1]
+
+
+def joined(*keys: Sequence[Hashable]) -> Integers:
+    """Number the items so that two are alike if any of their `keys` are equal and not None."""
+    components = Components(len(keys[0]))
+    for kind in keys:
+        components.join_equal(kind)
+    return components.numbers()
 
 
 def members(numbers: Integers) -> list[Integers]:

@@ -10,17 +10,18 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 
+from handlens.splits.buckets import buckets
 from handlens.splits.components import Components
 from handlens.support.typed import Array, Floats, Integers
 
 #: The largest local difference between copies, as a share of the picture's range of greys.
-TOLERANCE = 0.07
+_TOLERANCE = 0.07
 _LEAST_CORRELATION = 0.99
 _MOST_COLOUR_GAP = 16
 _MOST_GAIN = 1.5
 #: A photo's candidates are tried best first, until this many have failed.
 _MOST_FAILURES = 3
-_BLOCK_CELLS = 2**22
+_PHOTOS_A_BUCKET = 1024
 
 
 def turned(pictures: Array, turn: int) -> Array:
@@ -28,9 +29,7 @@ def turned(pictures: Array, turn: int) -> Array:
     return np.rot90(pictures.swapaxes(1, 2) if turn >= 4 else pictures, turn, axes=(1, 2))
 
 
-def copy_groups(
-    digests: Sequence[bytes], sketches: Array, tolerance: float = TOLERANCE
-) -> Integers:
+def copy_groups(digests: Sequence[bytes], sketches: Array) -> Integers:
     """Return a number for each photo, the same for all copies of one photo."""
     components = Components(len(digests))
     distinct = np.array(components.join_equal(digests))
@@ -40,7 +39,7 @@ def copy_groups(
             second = distinct[other]
             if components.root(first) == components.root(second):
                 continue
-            if _same_picture(sketches[first], sketches[second], turn, tolerance):
+            if _same_picture(sketches[first], sketches[second], turn):
                 components.join(first, second)
             elif (failures := failures + 1) == _MOST_FAILURES:
                 break
@@ -48,25 +47,26 @@ def copy_groups(
 
 
 def _candidates(thumbnails: Array) -> Iterator[tuple[int, Iterator[tuple[int, int]]]]:
-    """Yield each row with the earlier (row, turn) pairs that resemble it, best first."""
-    count = len(thumbnails)
+    """Yield rows with the earlier (row, turn) pairs that resemble them, best first."""
     grey = thumbnails.sum(axis=3, dtype=np.float32)
     grey -= grey.mean(axis=(1, 2), keepdims=True)
     grey /= np.maximum(np.linalg.norm(grey, axis=(1, 2), keepdims=True), 1)
-    flat = grey.reshape(count, -1)
-    rows_at_once = max(1, _BLOCK_CELLS // (8 * count))
-    for start in range(0, count, rows_at_once):
-        block = grey[start : start + rows_at_once]
-        turns = np.stack([turned(block, turn) for turn in range(8)], axis=1)
-        similar = turns.reshape(8 * len(block), -1) @ flat[: start + len(block)].T
-        for row, own in enumerate(similar.reshape(len(block), 8, -1), start):
-            turn, other = np.nonzero(own[:, :row] > _LEAST_CORRELATION)
+
+    def turns(rows: Integers) -> Array:
+        ways = np.stack([turned(grey[rows], turn) for turn in range(8)], axis=1)
+        return ways.reshape(len(rows), 8, -1)
+
+    for rows in buckets(lambda rows: turns(rows).sum(axis=1), len(grey), _PHOTOS_A_BUCKET):
+        ways = turns(rows)
+        similar = (ways.reshape(8 * len(rows), -1) @ ways[:, 0].T).reshape(len(rows), 8, -1)
+        for at, row in enumerate(rows.tolist()):
+            turn, other = np.nonzero(similar[at, :, :at] > _LEAST_CORRELATION)
             if len(other):
-                order = np.argsort(-own[turn, other], kind="stable")
-                yield row, zip(other[order].tolist(), turn[order].tolist(), strict=True)
+                order = np.argsort(-similar[at, turn, other], kind="stable")
+                yield row, zip(rows[other[order]].tolist(), turn[order].tolist(), strict=True)
 
 
-def _same_picture(first: Array, second: Array, turn: int, tolerance: float) -> bool:
+def _same_picture(first: Array, second: Array, turn: int) -> bool:
     """Tell whether `first`, turned, shows the same as `second`."""
     grey, colour = (turned(first[name][None], turn)[0].astype(float) for name in ("grey", "colour"))
     other_grey, other_colour = (second[name].astype(float) for name in ("grey", "colour"))
@@ -76,7 +76,7 @@ def _same_picture(first: Array, second: Array, turn: int, tolerance: float) -> b
     )
     if not 1 / _MOST_GAIN < gain < _MOST_GAIN or np.abs(tint_gap).max() > _MOST_COLOUR_GAP:
         return False
-    allowed = tolerance * max(np.ptp(grey), np.ptp(other_grey), 24)
+    allowed = _TOLERANCE * max(np.ptp(grey), np.ptp(other_grey), 24)
     return any(_unexplained(*pair) <= allowed for pair in ((grey, other_grey), (other_grey, grey)))
 
 

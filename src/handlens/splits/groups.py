@@ -3,27 +3,35 @@
 import logging
 import re
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 
-import numpy as np
-
+from handlens.extraction.cache import FeatureCache
+from handlens.extraction.extract import FeatureTable
+from handlens.extraction.workers import Reading
 from handlens.photos.dataset import Dataset, Sample
-from handlens.splits.components import Components
-from handlens.splits.copies import TOLERANCE, copy_groups
+from handlens.splits.components import joined
+from handlens.splits.copies import copy_groups
+from handlens.splits.matching import Matcher
+from handlens.splits.specimens import find_specimens
 from handlens.support.errors import UsageError
-from handlens.support.typed import Array, Integers
+from handlens.support.typed import Integers, Mask
 from handlens.support.words import counted
-
-#: A class made of one picture in this many different files is a fixed scene, not copies.
-_FIXED_SCENE_FILES = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """A number for each photo: the same in `copies` for copies, in `groups` for all dependents."""
+    """Three ever coarser numberings of the photos.
+
+    Photos have one number in `copies` if they are one picture; in `specimens` also if they are
+    edited copies or shots of one scene; and in `groups` also if they share a named group.
+    `kept_apart` marks the photos that count as separate though they show much the same scene.
+    """
 
     copies: Integers
+    specimens: Integers
     groups: Integers
+    kept_apart: Mask
 
 
 def group_text(name: str, pattern: str) -> str:
@@ -57,23 +65,15 @@ def with_named_groups(dataset: Dataset, pattern: str | None) -> Dataset:
     return replace(dataset, samples=[replace(sample, group=name) for sample, name in pairs])
 
 
-def group_photos(samples: Sequence[Sample], digests: Sequence[bytes], sketches: Array) -> Grouping:
-    """Join copies, and photos that share a named group."""
-    copies = copy_groups(digests, sketches)
-    if _is_fixed_scene(samples, digests, copies):
-        copies = copy_groups(digests, sketches, TOLERANCE / 4)
-    components = Components(len(samples))
-    components.join_equal(copies.tolist())
-    components.join_equal(sample.group or None for sample in samples)
-    return Grouping(copies, components.numbers())
-
-
-def _is_fixed_scene(samples: Sequence[Sample], digests: Sequence[bytes], copies: Integers) -> bool:
-    """Tell whether a fixed camera makes most photos of some class pass for one picture."""
-    files: dict[str, dict[bytes, int]] = {}
-    for sample, digest, number in zip(samples, digests, copies.tolist(), strict=True):
-        files.setdefault(sample.label, {})[digest] = number
-    return any(
-        np.bincount(list(own.values())).max() >= max(_FIXED_SCENE_FILES, 0.75 * len(own))
-        for own in files.values()
+def group_photos(samples: Sequence[Sample], table: FeatureTable, reading: Reading) -> Grouping:
+    """Join copies, shots of one specimen, and photos that share a named group."""
+    copies = copy_groups(table.digests, table.sketches)
+    with closing(FeatureCache(enabled=reading.cache)) as cache:
+        matcher = Matcher(table.digests, table.fingerprints, cache, reading)
+        specimens, kept_apart = find_specimens(samples, table.sketches, copies, matcher)
+    return Grouping(
+        joined([*zip(copies.tolist(), specimens.tolist(), strict=True)]),
+        specimens,
+        joined(specimens.tolist(), [sample.group or None for sample in samples]),
+        kept_apart,
     )

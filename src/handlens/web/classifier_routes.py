@@ -11,9 +11,11 @@ from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from pydantic import BaseModel, Field
 
+from handlens.evaluation.audit import Audit
 from handlens.evaluation.audit.finding import by_title
+from handlens.evaluation.audit.reshoots import RISK
 from handlens.evaluation.outcome import Outcome, answer_rows
-from handlens.evaluation.training import fit_unscored, read_for_training, run_training, why_unscored
+from handlens.evaluation.training import train_recipe
 from handlens.evaluation.validation import Plan
 from handlens.extraction.workers import Reading
 from handlens.model.explanation import explain
@@ -136,32 +138,43 @@ def _train(project: Project, options: Training) -> dict[str, Any]:
         preset_recipe(options.preset, pretrained=options.pretrained),
         Reading(progress=False),
     )
-    data, folder = (
-        read_for_training(dataset, recipe.steps, options.groups or None, reading),
-        project.folder / "results",
+    model = train_recipe(
+        dataset, recipe, Plan(), reading, groups=options.groups or None, with_curve=True
     )
-    if withheld := why_unscored(data):
-        fit_unscored(data, recipe).save(project.folder / _MODEL)
-        return {"score": None, "withheld": withheld, "findings": [], "doubted": []}
-    outcome = run_training(data, recipe, Plan(), reading, with_curve=True)
-    outcome.model.save(project.folder / _MODEL)
+    model.save(project.folder / _MODEL)
+    findings = [
+        {"kind": first.kind, "message": first.message, "count": 1 + len(others)}
+        for first, *others in by_title(model.audit.findings)
+    ]
+    result = {"findings": findings, "suggestions": _suggestions(model.audit)}
+    if (outcome := model.outcome) is None:
+        return result | {"score": None, "withheld": model.withheld, "doubted": []}
+    folder, answers = project.folder / "results", {recipe.name: outcome.answers}
     write_report(folder / "report.html", outcome, project.saved.name, reading)
     write_table(
-        folder / "held-out.csv",
-        answer_rows(data, outcome.scored, outcome.folds, {recipe.name: outcome.answers}),
+        folder / "held-out.csv", answer_rows(outcome.data, outcome.scored, outcome.folds, answers)
     )
-    return {
+    return result | {
         "score": asdict(outcome.score),
-        "findings": [
-            {"kind": own[0].kind, "message": own[0].message, "count": len(own)}
-            for own in by_title(outcome.audit.findings)
-        ],
         "doubted": [
             {"id": names[name].id, "said": said}
             for name, said in _mistakes(outcome)
             if name in names
         ],
     }
+
+
+def _suggestions(audit: Audit) -> list[dict[str, Any]]:
+    """Describe the audit's suggestions without their advice, which names command-line options."""
+    return [
+        {
+            "kind": first.kind,
+            "message": f"{first.fact} {RISK}",
+            "count": 1 + len(others),
+            "pattern": first.details.get("pattern"),
+        }
+        for first, *others in by_title(audit.suggestions)
+    ]
 
 
 def _mistakes(outcome: Outcome) -> list[tuple[str, str]]:

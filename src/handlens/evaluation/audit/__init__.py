@@ -1,5 +1,7 @@
 """The audit: reasons not to believe a score, each with what to do about it."""
 
+import os
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +16,7 @@ from handlens.learning.novelty import Novelty
 from handlens.model.fitting import fit_novelty
 from handlens.model.presets import preset_recipe
 from handlens.photos.dataset import read_dataset
+from handlens.splits.components import members
 from handlens.splits.groups import with_named_groups
 from handlens.support.typed import Floats, Integers, PathLike
 
@@ -29,6 +32,22 @@ class Audit:
     suggestions: list[Finding]
     suggested_groups: Integers = field(repr=False)
     data: Labelled = field(repr=False)
+
+    def suggested_rows(self) -> Iterator[list[object]]:
+        """Yield a label table with the suggested groups: a header, and a row for each photo.
+
+        A model remembers its groups' names, so a group is named after its photos' content unless
+        it has a name already. Numbers would recur in the table of any other set.
+        """
+        samples, digests = self.data.samples, self.data.table.digests
+        names = [
+            max(samples[row].group for row in rows)
+            or f"set-{min(digests[row] for row in rows)[:6].hex()}"
+            for rows in members(self.suggested_groups)
+        ]
+        yield ["path", "label", "group", "split"]
+        for sample, number in zip(samples, self.suggested_groups, strict=True):
+            yield [os.path.abspath(sample.photo.path), sample.label, names[number], sample.split]
 
 
 def audit(

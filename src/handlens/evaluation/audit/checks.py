@@ -7,7 +7,7 @@ import numpy as np
 from handlens.evaluation.audit.finding import Finding
 from handlens.evaluation.labelled import Labelled
 from handlens.splits.components import members
-from handlens.support.typed import Floats
+from handlens.support.typed import Floats, Integers
 from handlens.support.words import counted, quoted
 
 KEEP_HARD_PHOTOS = "deleting hard photos inflates the score without improving the model"
@@ -19,36 +19,55 @@ _UNEVEN = 3
 
 
 def duplicates(data: Labelled) -> Iterator[Finding]:
-    findings = []
-    for rows in members(data.grouping.copies):
-        if len(rows) < 2:
-            continue
-        samples = [data.samples[row] for row in rows]
-        labels, splits = (
-            sorted({getattr(own, name) for own in samples}) for name in ("label", "split")
-        )
-        exact = len({data.table.digests[row] for row in rows}) == 1
-        fact = f"{quoted([own.name for own in samples], 3)} are " + (
-            "identical files." if exact else "one picture, resized, saved again, flipped or turned."
-        )
-        if len(labels) > 1:
-            rank, title = 0, "The same photo has different labels"
-            advice = "Only one label can be right: keep the photo in that class alone."
-        elif len(splits) > 1:
-            rank, title = 1, "The same photo is in different splits"
-            advice = (
-                "A test photo that was trained on is left out of the score: keep it in one split."
-            )
-        else:
-            rank, title = 2, "Copies"
-            advice = (
-                "Copies stay in one fold, so the score is fair, but they teach nothing: keep one."
-            )
-        details = {"exact": exact, "classes": labels, "splits": [name for name in splits if name]}
-        findings.append(
-            (rank, Finding("duplicate", title, fact, advice, data.paths(rows), details))
-        )
+    """Yield a finding for each set of copies, and for each wider set of shots of one specimen."""
+    copies = data.grouping.copies
+    findings = [_copies(data, rows) for rows in members(copies) if len(rows) > 1]
     yield from (finding for _, finding in sorted(findings, key=lambda pair: pair[0]))
+    for rows in members(data.grouping.specimens):
+        if np.ptp(copies[rows]):
+            yield Finding(
+                "duplicate",
+                "Shots or edited copies of one specimen",
+                f"{_names(data, rows)} are shots of one scene, or turned, cropped or recoloured "
+                "copies of one photo.",
+                "They count as one group, so none is tested on a model that has seen another. "
+                "Photos of other specimens teach more.",
+                data.paths(rows),
+                _details(data, rows),
+            )
+
+
+def _copies(data: Labelled, rows: Integers) -> tuple[int, Finding]:
+    """Return how soon to tell of these copies, and the finding."""
+    details = _details(data, rows)
+    fact = f"{_names(data, rows)} are " + (
+        "identical files."
+        if details["exact"]
+        else "one picture, resized, saved again, flipped or turned."
+    )
+    if np.ptp(data.labels[rows]):
+        rank, title = 0, "The same photo has different labels"
+        advice = "Only one label can be right: keep the photo in that class alone."
+    elif len({data.samples[row].split for row in rows}) > 1:
+        rank, title = 1, "The same photo is in different splits"
+        advice = "A test photo that was trained on is left out of the score: keep it in one split."
+    else:
+        rank, title = 2, "Copies"
+        advice = "Copies stay in one fold and cannot raise the score, but teach nothing: keep one."
+    return rank, Finding("duplicate", title, fact, advice, data.paths(rows), details)
+
+
+def _names(data: Labelled, rows: Integers) -> str:
+    return quoted([data.samples[row].name for row in rows], 3)
+
+
+def _details(data: Labelled, rows: Integers) -> dict[str, object]:
+    samples = [data.samples[row] for row in rows]
+    return {
+        "exact": len({data.table.digests[row] for row in rows}) == 1,
+        "classes": sorted({sample.label for sample in samples}),
+        "splits": sorted({sample.split for sample in samples} - {""}),
+    }
 
 
 def suspect_labels(data: Labelled, beliefs: Floats) -> Iterator[Finding]:
@@ -96,8 +115,8 @@ def quality(data: Labelled) -> Iterator[Finding]:
 
 
 def imbalance(data: Labelled) -> Iterator[Finding]:
-    """Copies count once."""
-    sizes = data.group_counts(data.grouping.copies)
+    """Copies and shots of one specimen count once."""
+    sizes = data.group_counts(data.grouping.specimens)
     details: dict[str, object] = {"photos": dict(zip(data.classes, sizes.tolist(), strict=True))}
     small = [name for name, size in zip(data.classes, sizes, strict=True) if size < _FEW]
     rare = [

@@ -1,6 +1,7 @@
 """Signs that one specimen was photographed more than once. They are suggested, never acted on."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -30,7 +31,7 @@ _SECONDS = 10
 _LEAST_SIGMAS = 5.0
 #: A pattern must leave each class this many groups to be of use.
 _LEAST_GROUPS = 3
-_RISK = "If one specimen is in both training and test photos, the score is too high."
+RISK = "If one specimen is in both training and test photos, the score is too high."
 
 
 def reshoots(data: Labelled, novelty: Novelty) -> tuple[list[Finding], Integers]:
@@ -39,9 +40,9 @@ def reshoots(data: Labelled, novelty: Novelty) -> tuple[list[Finding], Integers]
     components = Components(len(groups))
     components.join_equal(groups.tolist())
     if groups.max() == 0:
-        return [], groups
+        return list(_one_scene(data)), groups
     neighbours, distances = nearest(points, points, groups)
-    suggestions = []
+    suggestions = list(_one_scene(data))
     if not any(sample.group for sample in data.samples) and (best := _best_pattern(data, points)):
         pattern, keys = best
         components.join_equal(keys.tolist())
@@ -52,7 +53,7 @@ def reshoots(data: Labelled, novelty: Novelty) -> tuple[list[Finding], Integers]
                 "File names suggest groups",
                 "Many photos seem to come from one source, by their names, such as "
                 f"{quoted([data.samples[row].name for row in example[:2]])}.",
-                f'{_RISK} If they share a person, plant or parent photo, add: --groups "{pattern}"',
+                f'{RISK} If they share a person, plant or parent photo, add: --groups "{pattern}"',
                 data.paths(example),
                 {"pattern": pattern},
             )
@@ -67,7 +68,7 @@ def reshoots(data: Labelled, novelty: Novelty) -> tuple[list[Finding], Integers]
             "groups",
             "Specimens that may have been photographed twice",
             f"{quoted([data.samples[row].name for row in rows], 3)} look much alike.",
-            f"{_RISK} Run handlens audit with --csv groups.csv for a table that groups them; "
+            f"{RISK} Run handlens audit with --csv groups.csv for a table that groups them; "
             "check it, and train on it.",
             data.paths(rows),
         )
@@ -75,6 +76,20 @@ def reshoots(data: Labelled, novelty: Novelty) -> tuple[list[Finding], Integers]
         if len(rows) > 1
     ]
     return suggestions, components.numbers()
+
+
+def _one_scene(data: Labelled) -> Iterator[Finding]:
+    rows = np.flatnonzero(data.grouping.kept_apart)
+    if len(rows) and not any(sample.group for sample in data.samples):
+        names = [data.classes[label] for label in np.unique(data.labels[rows])]
+        yield Finding(
+            "groups",
+            "Many photos show much the same scene",
+            f"Most photos of {quoted(names)} show much the same scene, as under a fixed camera. "
+            "They were taken for different specimens.",
+            f"{RISK} If several show the same one, name them with --groups or a group column.",
+            data.paths(rows),
+        )
 
 
 def _shot_again(
@@ -95,7 +110,7 @@ def _best_pattern(data: Labelled, points: Floats) -> tuple[str, Integers] | None
 
     Failing that, take the first under which most photos share a numbered name within their class.
     """
-    rows = np.unique(data.grouping.copies, return_index=True)[1]
+    rows = np.unique(data.grouping.specimens, return_index=True)[1]
     labels, strays = data.labels[rows], points[rows]
     for own in members(labels):
         strays[own] -= strays[own].mean(axis=0)

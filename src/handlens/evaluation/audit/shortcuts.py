@@ -67,7 +67,7 @@ def shortcuts(data: Labelled) -> Iterator[Finding]:
 
 def _sample(data: Labelled, random: np.random.Generator) -> Integers:
     """Pick one of each set of copies, a bounded number a class, from classes of several groups."""
-    rows = np.unique(data.grouping.copies, return_index=True)[1]
+    rows = np.unique(data.grouping.specimens, return_index=True)[1]
     rows = random.permutation(rows[data.group_counts(data.grouping.groups)[data.labels[rows]] > 1])
     each = max(_MOST_PHOTOS // len(data.classes), 4 * _SMALLEST_CELL)
     return np.concatenate(

@@ -6,6 +6,7 @@ const PRESETS = { general: "Anything", leaf: "Rice leaves", grain: "Rice grains,
 
 const classChoice = (page, properties, first = {}) =>
   choice({ ...first, ...Object.fromEntries(page.project.classes.map((name) => [name, name])) }, properties);
+const trainingOptions = (page) => ({ preset: page.draft.preset, pretrained: page.draft.pretrained, groups: page.value("groups") });
 const relabel = (page, photo, label) => page.change("PATCH", `/photos/${photo.id}`, { label });
 
 async function openPhoto(page, photo) {
@@ -47,9 +48,22 @@ function photosStep(page) {
     dropZone("Or drop folders or a zip: each folder becomes a class", ["folder", "zip"], page.receiver({ by_folder: true })));
 }
 
-function scoreView(page, { score, withheld, findings, doubted }) {
+const withOthers = ({ message, count }) => (count > 1 ? `${message} (And ${count - 1} more like this.)` : message);
+
+function suggestionView(page, suggestion) {
+  const accept = () => {
+    page.draft.groups = suggestion.pattern;
+    return page.change("POST", "/train", trainingOptions(page));
+  };
+  return [notice(withOthers(suggestion)), suggestion.pattern && h(".row", button("Group them by name, and train again", accept))];
+}
+
+function scoreView(page, { score, withheld, findings, suggestions = [], doubted }) {
   const model = download("Download the model", page.file("model.lens"));
-  if (!score) return [notice(`No score: ${withheld}`), h(".row", model)];
+  const checks = [
+    findings.filter((finding) => finding.kind !== "suspect-label").map((finding) => notice(withOthers(finding))),
+    suggestions.map((suggestion) => suggestionView(page, suggestion))];
+  if (!score) return [notice(`No score: ${withheld}`), h(".row", model), checks];
   const photos = new Map(page.project.photos.map((own) => [own.id, own]));
   const suspects = doubted.filter((own) => photos.has(own.id)).map(({ id, said }) => {
     const photo = photos.get(id);
@@ -61,9 +75,10 @@ function scoreView(page, { score, withheld, findings, doubted }) {
     h(".score",
       h("div", h("p.big", percent(score.accuracy)),
         h("p", `right on photos it had not seen; likely ${score.interval.map(percent).join(" to ")}.`),
+        score.steadiness && h("p.hint", `In other light or saved again as JPEG, ${percent(score.steadiness.accuracy)} of ${score.steadiness.n} trial photos were right, against ${percent(score.steadiness.unchanged_accuracy)} unchanged.`),
         h(".row", link("Read the report", page.file("report.html")), model, download("Download CSV", page.file("held-out.csv")))),
       table(["Class", "Photos", "Found"], Object.entries(score.per_class).map(([name, own]) => [name, own.n, percent(own.recall)]))),
-    findings.filter((own) => own.kind !== "suspect-label").map((own) => notice(own.message)),
+    checks,
     suspects.length > 0 && [h("h3", "Check these labels"), h("p.hint", "The model disagreed. If it is right, correct the class and train again."), h(".cards", suspects)],
   ];
 }
@@ -71,10 +86,9 @@ function scoreView(page, { score, withheld, findings, doubted }) {
 function trainStep(page) {
   const { photos, result, stale } = page.project;
   const ready = new Set(photos.map((own) => own.label).filter(Boolean)).size > 1;
-  const options = () => ({ preset: page.draft.preset, pretrained: page.draft.pretrained, groups: page.value("groups") });
   const onchange = ({ target }) => { page.draft.pretrained = target.checked; };
   return step(2, "Train", !ready && "This needs photos of at least two classes.",
-    h(".row.end", field("The photos show", page.select("preset", PRESETS)), page.start(result ? "Train again" : "Train", "/train", options, ready)),
+    h(".row.end", field("The photos show", page.select("preset", PRESETS)), page.start(result ? "Train again" : "Train", "/train", () => trainingOptions(page), ready)),
     h("details", h("summary", "More options"),
       h("label.check", h("input", { type: "checkbox", checked: page.draft.pretrained ?? true, onchange }), "Use the pretrained network (one download of 88 MB)"),
       field("Groups", page.input("groups"), "If one plant or person is in several photos: a pattern for that part of the file names, such as ^[^_]+")),
