@@ -1,6 +1,5 @@
 """Work on many photos at once, with a bounded number in hand."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -9,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from handlens.extraction.cores import CORES
 from handlens.support.errors import UsageError
 from handlens.support.progress import tracked
 
@@ -31,11 +31,7 @@ class Reading:
 
     @property
     def threads(self) -> int:
-        if self.jobs is not None and self.jobs > 0:
-            return self.jobs
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
+        return self.jobs if self.jobs is not None and self.jobs > 0 else CORES
 
 
 def in_order(
