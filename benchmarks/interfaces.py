@@ -14,7 +14,6 @@ from functools import partial
 from itertools import cycle
 from pathlib import Path
 
-import httpx
 import numpy as np
 from PIL import Image
 
@@ -25,7 +24,7 @@ from tests.face.drawing import write_people
 from tests.grain.drawing import drawn_tray
 from tests.leaf.drawing import draw_leaf, photograph
 from tests.ortho.drawing import cast, save_shot
-from tests.web.serving import serving, zip_of
+from tests.web.serving import bare, client_of, serving, zip_of
 
 
 def make_inputs(folder, scale):
@@ -131,12 +130,13 @@ def megabytes(process):
 def calls(small, large):
     header("warm, ms", "Python", "web API", "ratio")
     with (
-        serving("--folder", small / "home") as (address, process),
-        httpx.Client(base_url=f"{address}api/projects", timeout=600, trust_env=False) as web,
+        serving("--folder", small / "home") as (link, process),
+        client_of(link, "api/projects") as web,
     ):
 
         def project(kind, folder=None):
-            own = web.post(f"{address}api/projects", json={"name": kind, "kind": kind}).json()["id"]
+            wanted = {"name": kind, "kind": kind}
+            own = web.post(f"{bare(link)}api/projects", json=wanted).json()["id"]
             if folder:
                 web.post(
                     f"{own}/photos",

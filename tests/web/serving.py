@@ -6,16 +6,42 @@ import subprocess
 import sys
 import zipfile
 
+import httpx
+from fastapi.testclient import TestClient
+
+from handlens.web.app import project_app
+
+HOME = "http://127.0.0.1:8765"
+
 
 @contextlib.contextmanager
 def serving(*arguments):
-    """Yield the server's address and process."""
+    """Yield the link that the server prints, and its process."""
     command = [sys.executable, "-m", "handlens", "serve", "--port", "0", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().split()[-1], process
         finally:
             process.kill()
+
+
+def bare(link):
+    return link.partition("?")[0]
+
+
+def token_of(link):
+    return httpx.URL(link).params["token"]
+
+
+def client_of(link, path=""):
+    headers = {"authorization": f"Bearer {token_of(link)}"}
+    return httpx.Client(base_url=bare(link) + path, headers=headers, timeout=600, trust_env=False)
+
+
+def app_client(folder):
+    """The app within this process, and a client that bears its token."""
+    headers = {"authorization": "Bearer secret"}
+    return TestClient(project_app(folder, "secret"), HOME, headers=headers)
 
 
 def zipped(files):

@@ -1,10 +1,12 @@
 """The JSON API, its guard and its limits."""
 
+import os
 import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from pathlib import Path
 
 import httpx
 import pytest
@@ -14,15 +16,13 @@ from fastapi.testclient import TestClient
 import handlens
 from handlens.web import classifier_routes, guard, server, uploads
 from handlens.web.app import model_app, project_app
-from tests.helpers import encoded, scene
-from tests.web.serving import serving, zip_of, zipped
-
-HOME = "http://127.0.0.1:8765"
+from tests.helpers import encoded, scene, write
+from tests.web.serving import HOME, app_client, client_of, serving, zip_of, zipped
 
 
 @pytest.fixture
 def client(tmp_path):
-    return TestClient(project_app(tmp_path / "home"), HOME)
+    return app_client(tmp_path / "home")
 
 
 def create(client, kind="classifier", name="Mine"):
@@ -56,7 +56,7 @@ def test_the_api_trains_the_librarys_model_and_projects_survive_a_restart(
 ):
     project, state = trained(client, seeds)
     assert state["result"]["score"]["accuracy"] == model.score.accuracy
-    restarted = TestClient(project_app(tmp_path / "home"), HOME)
+    restarted = app_client(tmp_path / "home")
     assert restarted.get(project).json() == state | {"job": None}
     photo = new_seeds / "ridged/ridged-01.jpg"
     (row,) = restarted.post(
@@ -79,7 +79,6 @@ def test_the_api_trains_the_librarys_model_and_projects_survive_a_restart(
         ({"host": "[::1]:8765"}, 200),
         ({"host": "rebound.example:8765"}, 400),
         ({"host": "127.0.0.1.example"}, 400),
-        ({"host": "192.0.2.7:8765"}, 400),
         ({"origin": "http://other.example"}, 403),
         ({"origin": "http://127.0.0.1:9999"}, 403),
         ({"origin": "null"}, 403),
@@ -108,8 +107,9 @@ def test_on_the_network_everything_needs_the_token(tmp_path):
     assert (
         client.get("/api/projects", headers={"authorization": "Bearer secret"}).status_code == 200
     )
-    assert client.get("/?token=secret").url.query == b""
-    assert client.get("/api/projects").status_code == 200
+    home = client.get("/?token=secret").url
+    assert "secret" not in str(home)
+    assert client.get(f"{home}api/projects").status_code == 200
     assert client.get("/api/projects", headers={"host": "rebound.example"}).status_code == 400
 
 
@@ -125,8 +125,9 @@ def test_it_listens_on_loopback_unless_asked_and_then_prints_a_code(
     monkeypatch.setattr(uvicorn.Server, "run", lambda *_: None)
     first, second = (cli("serve", "--folder", tmp_path, *["--lan"] * lan).out for _ in range(2))
     assert set(asked) == {"0.0.0.0" if lan else "127.0.0.1"}
-    assert ("█" in first) == ("token=" in first) == lan
-    assert not lan or first.split()[3][-32:] != second.split()[3][-32:]
+    assert ("█" in first) == lan
+    assert "token=" in first
+    assert first.split()[3][-32:] != second.split()[3][-32:]
 
 
 def test_a_taken_port_or_folder_gets_one_line(cli, tmp_path):
@@ -264,6 +265,34 @@ def test_training_shows_progress_and_blocks_no_other_request(client, seeds, new_
     assert wait(client, project)["stale"]
 
 
+def test_what_is_served_does_not_depend_on_the_systems_file_types(tmp_path, monkeypatch):
+    wanted = {
+        ".js": "javascript",
+        ".css": "text/css",
+        ".svg": "image/svg+xml",
+        ".html": "text/html",
+        ".jpg": "image/jpeg",
+        ".pdf": "application/pdf",
+        ".csv": "text/csv",
+    }
+    # As a Windows registry may have it from before the server starts.
+    (tmp_path / "sitecustomize.py").write_text(
+        f"import mimetypes\nfor suffix in {[*wanted]}: mimetypes.add_type('text/plain', suffix)"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    with serving("--folder", tmp_path / "home") as (link, _), client_of(link) as client:
+        project = create(client)
+        paths = {"/": ".html"} | {
+            f"/static/{name}": Path(name).suffix for name in ("app.js", "app.css", "icon.svg")
+        }
+        for suffix in (".html", ".jpg", ".pdf", ".csv"):
+            write(tmp_path / "home" / project.rpartition("/")[2] / f"results/a{suffix}", b"x")
+            paths[f"{project}/files/a{suffix}"] = suffix
+        for path, suffix in paths.items():
+            assert wanted[suffix] in client.get(path).headers["content-type"], path
+        assert client.get("/static/app.py").status_code == 404
+
+
 def test_every_route_is_documented(client):
     paths = client.get("/openapi.json").json()["paths"]
     assert all(own["description"] for methods in paths.values() for own in methods.values())
@@ -275,6 +304,7 @@ def test_every_route_is_documented(client):
 def test_one_model_is_served_without_projects(model):
     client = TestClient(model_app(model, "seeds.lens"), HOME)
     assert client.get("/api/model").json()["classes"] == model.classes
+    assert client.get("/api/model", headers={"host": "192.0.2.7:8765"}).status_code == 400
     assert client.get("/api/projects").status_code == 404
     assert (
         client.post("/api/predict", files={"files": ("a.jpg", b"")}).json()[0]["status"]

@@ -12,7 +12,7 @@ from tests.grain.drawing import drawn_tray
 from tests.helpers import encoded
 from tests.leaf.drawing import draw_leaf, photograph
 from tests.ortho.drawing import cast, document, save_shot
-from tests.web.serving import serving, zip_of
+from tests.web.serving import bare, serving, zip_of
 
 MARKUP = "<img src=x onerror=alert(1)>"
 expect.set_options(timeout=90_000)
@@ -39,7 +39,9 @@ def visit(browser, request):
     def go(address, tab=None):
         context.on(
             "request",
-            lambda own: own.url.startswith((address, "blob:", "data:")) or problems.append(own.url),
+            lambda own: (
+                own.url.startswith((bare(address), "blob:", "data:")) or problems.append(own.url)
+            ),
         )
         page.goto(address)
         if tab:

@@ -1,8 +1,6 @@
 """handlens serve"""
 
 import sys
-import threading
-import webbrowser
 from pathlib import Path
 from typing import Annotated
 
@@ -19,9 +17,7 @@ def serve(
     port: Annotated[
         int | None, Option(metavar="N", min=0, max=65535, help="0 is any.  [default: 8765 if free]")
     ] = None,
-    lan: Annotated[
-        bool, Option("--lan", help="Let phones on this network in, with a token.")
-    ] = False,
+    lan: Annotated[bool, Option("--lan", help="Let phones on this network in too.")] = False,
     folder: Annotated[
         Path | None,
         Option(metavar="DIR", help="Keep projects here.  [default: your user data folder]"),
@@ -46,7 +42,5 @@ def serve(
             "Press Ctrl+C to stop.",
         )
         sys.stdout.flush()
-        if projects and sys.stdout.isatty():
-            threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
 
-    serve(model, folder, port, lan, announce)
+    serve(model, folder, port, lan, sys.stdout.isatty(), announce)

@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, Response
-from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
 
 import handlens
 from handlens.model.model import Model
@@ -18,14 +18,14 @@ from handlens.web import (
     record_routes,
     survey_routes,
 )
-from handlens.web.common import PAGE_HEADERS
+from handlens.web.common import PAGE_HEADERS, media_type
 from handlens.web.guard import Guard
 from handlens.web.projects import Projects
 
-_STATIC = Path(__file__).with_name("static")
+_STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdir()}
 
 
-def project_app(folder: Path, token: str | None = None) -> FastAPI:
+def project_app(folder: Path, token: str) -> FastAPI:
     app = _base("index.html", token)
     app.state.projects = Projects(folder)
     for routes in (project_routes, classifier_routes, survey_routes, record_routes, face_routes):
@@ -43,11 +43,16 @@ def _base(page: str, token: str | None) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the network.
     app = FastAPI(title="handlens", version=handlens.__version__, docs_url=None, redoc_url=None)
     app.add_middleware(Guard, token=token)
-    app.mount("/static", StaticFiles(directory=_STATIC))
+
+    @app.get("/static/{name}", include_in_schema=False)
+    def static(name: str) -> Response:
+        if name not in _STATIC:
+            raise HTTPException(404, "there is no such file")
+        return FileResponse(_STATIC[name], media_type=media_type(_STATIC[name]))
 
     @app.get("/", include_in_schema=False)
     def home() -> Response:
-        return FileResponse(_STATIC / page)
+        return static(page)
 
     @app.get("/docs", include_in_schema=False)
     def docs() -> Response:

@@ -1,7 +1,7 @@
 """What the routes share."""
 
 import io
-import os
+import mimetypes
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -13,6 +13,7 @@ from fastapi.responses import FileResponse, Response
 from pydantic import AfterValidator, StringConstraints
 from starlette.exceptions import HTTPException
 
+from handlens.extraction.cores import CORES
 from handlens.support.files import safe_name
 from handlens.support.spreadsheet import write_csv
 from handlens.web import jobs
@@ -20,9 +21,11 @@ from handlens.web.projects import Project, Projects
 from handlens.web.uploads import LONGEST_NAME, tidy_label
 
 #: Pictures are worked on only this many at a time, however many clients there are.
-WORKING = threading.BoundedSemaphore(max(2, os.cpu_count() or 1))
+WORKING = threading.BoundedSemaphore(max(2, CORES))
 #: A report brings its own policy, which lets it load nothing.
 PAGE_HEADERS = {"content-security-policy": "frame-ancestors 'none'"}
+#: Python's own table. Its functions ask the system, and Windows may call a script plain text.
+_MEDIA_TYPES = mimetypes.MimeTypes().types_map[True]
 
 
 def _projects(request: Request) -> Projects:
@@ -62,12 +65,18 @@ def run(
         return project.job
 
 
+def media_type(path: Path) -> str:
+    return _MEDIA_TYPES.get(path.suffix.lower(), "application/octet-stream")
+
+
 def file_response(path: Path, name: str | None = None) -> Response:
     """With a `name`, it is a download."""
     if not path.is_file():
         raise HTTPException(404, "there is no such file yet")
     headers = PAGE_HEADERS if path.suffix in (".html", ".pdf") else None
-    return FileResponse(path, filename=name and safe_name(name), headers=headers)
+    return FileResponse(
+        path, headers=headers, media_type=media_type(path), filename=name and safe_name(name)
+    )
 
 
 def csv_response(rows: Iterable[Sequence[object]], name: str) -> Response:

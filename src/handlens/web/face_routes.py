@@ -34,7 +34,7 @@ def add_people(
     """Start enrolling photos or zips of people who have agreed to it."""
     own, samples = store.get(project, "face"), []
     own.require_idle()
-    with unpacked(own, files) as found:
+    with own.receiving(), unpacked(own, files) as found:
         if not found or not (name or all(folder for _, folder in found)):
             raise HandlensError("give the person's name, or a folder of photos for each person")
         scratch = Path(tempfile.mkdtemp(dir=own.folder / "incoming"))

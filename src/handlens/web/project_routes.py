@@ -83,9 +83,9 @@ def change_project(store: Store, project: str, changes: Changes) -> dict[str, An
 def delete_project(store: Store, project: str) -> None:
     """Delete it, with its copies of photos and all results."""
     own = store.get(project)
-    own.require_idle()
-    _erase(own, list(own.saved.photos))
-    store.delete(own)
+    with own.at_rest():
+        _erase(own, list(own.saved.photos))
+        store.delete(own)
 
 
 @router.get("/{project}/job")
@@ -109,7 +109,7 @@ def add_photos(
     own = store.get(project)
     if own.saved.kind == "face":
         raise HandlensError("a gallery keeps no photos: enrol them")
-    with unpacked(own, files) as found:
+    with own.receiving(), unpacked(own, files) as found:
         return keep(
             own,
             [

@@ -16,6 +16,7 @@ from starlette.exceptions import HTTPException
 
 from handlens.photos.source import PhotoFile
 from handlens.support.files import atomic_write
+from handlens.web.access import close_to_others
 from handlens.web.jobs import Job
 
 Kind = Literal["classifier", "leaf", "grain", "ortho", "face"]
@@ -51,15 +52,36 @@ class Project:
         self.folder, self.saved = folder, saved
         self.job: Job | None = None
         self._lock = threading.RLock()
+        self._uploads = 0
 
     @contextmanager
     def changing(self) -> Iterator[Saved]:
         with self._lock:
-            if not self.folder.is_dir():
-                raise HTTPException(404, "that project was deleted")
+            self._require_folder()
             yield self.saved
             with atomic_write(self.folder / _FILE) as stream:
                 stream.write(json.dumps(asdict(self.saved)).encode())
+
+    @contextmanager
+    def receiving(self) -> Iterator[None]:
+        """Hold off deletion: storing a photo would make the folder again, open to others."""
+        with self._lock:
+            self._require_folder()
+            self._uploads += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._uploads -= 1
+
+    @contextmanager
+    def at_rest(self) -> Iterator[None]:
+        """Require that no job or upload is under way, and let none start."""
+        with self._lock:
+            self.require_idle()
+            if self._uploads:
+                raise HTTPException(409, "this project is receiving photos: wait for them")
+            yield
 
     def state(self) -> dict[str, Any]:
         job = self.job and asdict(self.job)  # first: a job that has ended has saved its result
@@ -93,6 +115,10 @@ class Project:
         if self.job and self.job.running:
             raise HTTPException(409, "this project is busy: wait until it has finished")
 
+    def _require_folder(self) -> None:
+        if not self.folder.is_dir():
+            raise HTTPException(404, "that project was deleted")
+
 
 class Projects:
     def __init__(self, folder: Path) -> None:
@@ -105,6 +131,7 @@ class Projects:
             except (ValueError, TypeError, KeyError):
                 logging.getLogger("handlens").warning("Left out: %s is damaged.", path)
             else:
+                close_to_others(path.parent)  # a copy, as from a backup, may be open
                 self._open[saved.id] = Project(path.parent, saved)
                 shutil.rmtree(path.parent / "incoming", ignore_errors=True)  # of a killed run
 
@@ -126,6 +153,6 @@ class Projects:
         return project
 
     def delete(self, project: Project) -> None:
-        project.require_idle()
-        self._open.pop(project.saved.id, None)
-        shutil.rmtree(project.folder)
+        with project.at_rest():
+            self._open.pop(project.saved.id, None)
+            shutil.rmtree(project.folder)

@@ -1,4 +1,4 @@
-"""Listening: on loopback, or with a token on the local network."""
+"""Listening: on loopback, or on the local network."""
 
 import contextlib
 import os
@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from handlens.model.file import load
 from handlens.support.errors import HandlensError
+from handlens.web import access
 from handlens.web.app import model_app, project_app
 
 USUAL_PORT = 8765
@@ -23,10 +24,16 @@ def serve(
     folder: Path | None,
     port: int | None,
     lan: bool,
+    browse: bool,
     announce: Callable[[str, Path | None], None],
 ) -> None:
-    """Serve until interrupted. `announce` gets the address, and where the projects are kept."""
-    token = secrets.token_urlsafe(24) if lan else None
+    """Serve until interrupted. `announce` gets the link, and where the projects are kept.
+
+    With `browse`, the projects are opened in a browser. Only one model on loopback, which keeps
+    nothing, needs no token.
+    """
+    token = secrets.token_urlsafe(24)
+    asked_token = token if lan or model is None else None
     with contextlib.ExitStack() as held:
         if model is None:
             folder = held.enter_context(
@@ -34,10 +41,16 @@ def serve(
             )
             app = project_app(folder, token)
         else:
-            app, folder = model_app(load(model), model.name, token), None
+            app, folder = model_app(load(model), model.name, asked_token), None
         listener = held.enter_context(_listener("0.0.0.0" if lan else "127.0.0.1", port))
-        address = f"http://{_lan_address() if lan else '127.0.0.1'}:{listener.getsockname()[1]}/"
-        announce(address + (f"?token={token}" if token else ""), folder)
+        port = listener.getsockname()[1]
+        here = f"http://127.0.0.1:{port}/"
+        if folder:
+            held.enter_context(access.published(folder, here, token))
+        address = f"http://{_lan_address()}:{port}/" if lan else here
+        announce(access.link(address, asked_token), folder)
+        if folder and browse:
+            held.enter_context(access.opened_in_browser(here, token))
         # No access log: it would hold the token and patients' names.
         config = uvicorn.Config(
             app,
@@ -54,12 +67,13 @@ def serve(
 @contextlib.contextmanager
 def _own(folder: Path) -> Iterator[Path]:
     folder.mkdir(0o700, parents=True, exist_ok=True)
-    lock = FileLock(folder / ".lock")
+    lock = FileLock(folder / ".lock", mode=0o600)
     try:
         lock.acquire(timeout=0)
     except Timeout:
+        running = access.published_link(folder) or "that one"
         raise HandlensError(
-            f"handlens is already serving {folder}: use that one, or give --folder"
+            f"handlens is already serving {folder}: give another --folder, or use {running}"
         ) from None
     try:
         yield Path(os.path.abspath(folder))

@@ -1,15 +1,18 @@
 // Talking to the server, and getting files from the user.
-import { button, h, say, showProgress } from "./dom.js";
+import { button, h, located, say, showProgress } from "./dom.js";
 
 export async function api(method, path, body) {
   const isJson = body && !(body instanceof FormData);
-  const response = await fetch(`/api${path}`, {
+  const response = await fetch(located(`/api${path}`), {
     method,
     body: isJson ? JSON.stringify(body) : body,
     headers: isJson ? { "content-type": "application/json" } : {},
   }).catch(() => {
     throw new Error("handlens cannot be reached: is it still running?");
   });
+  if (response.status === 401) {
+    throw new Error("This page is from an earlier start of handlens. Open the address that it has now printed in its window, or scan the code there.");
+  }
   const answer = await response.json().catch(() => null);
   if (!response.ok) throw new Error(answer?.detail ?? `the server failed (${response.status})`);
   return answer;

@@ -86,4 +86,6 @@ addEventListener("hashchange", guarded(() => {
   say([]);
   return redraw();
 }));
+// Someone who comes back after a restart is told so at once, since a failed download would not say.
+addEventListener("focus", guarded(() => api("GET", "/projects")));
 guarded(redraw)();

@@ -1,5 +1,8 @@
 // Building the page. Text is only ever added as text, so no name can become markup.
 
+// A path of the server's, such as /api/projects, lies under the address of the page.
+export const located = (path) => path.replace(/^\//, "./");
+
 export function h(selector, ...rest) {
   const [tag, ...classes] = selector.split(".");
   const element = document.createElement(tag || "div");
@@ -9,6 +12,7 @@ export function h(selector, ...rest) {
   for (const [name, value] of Object.entries(properties)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), guarded(value));
     else if (name === "value" || name === "checked") element[name] = value ?? "";
+    else if ((name === "href" || name === "src") && value) element.setAttribute(name, located(value));
     else if (value || value === "" || value === 0) element.setAttribute(name, value);
   }
   return element;
