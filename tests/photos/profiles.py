@@ -16,6 +16,11 @@ ADOBE_RGB = np.array(
 )
 
 
+BT_2020 = np.array(
+    [[0.67348, 0.16567, 0.12505], [0.27904, 0.67534, 0.04561], [-0.00193, 0.02998, 0.79684]]
+)
+
+
 def srgb_to_linear(values):
     return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
 
@@ -30,19 +35,22 @@ def converted(srgb_pixels, matrix, to_linear):
     return np.rint(np.interp(linear, to_linear(levels / 255), levels)).astype(np.uint8)
 
 
-def profile(matrix, to_linear):
+def profile(matrix, to_linear, name=""):
     def fixed(values):
         return struct.pack(">3i", *np.rint(np.multiply(values, 65536)).astype(int))
 
     white = fixed([0.9642, 1, 0.8249])
     curve = np.rint(to_linear(np.linspace(0, 1, 1024)) * 65535).astype(">u2").tobytes()
     tags = {b"wtpt": b"XYZ \0\0\0\0" + white}
+    if name:
+        text = name.encode().ljust(len(name) // 4 * 4 + 4, b"\0")
+        tags[b"desc"] = b"desc" + struct.pack(">II", 0, len(text)) + text + bytes(80)
     for channel, column in zip((b"r", b"g", b"b"), matrix.T, strict=True):
         tags[channel + b"XYZ"] = b"XYZ \0\0\0\0" + fixed(column)
         tags[channel + b"TRC"] = b"curv" + struct.pack(">II", 0, 1024) + curve
     offset, table = 132 + 12 * len(tags), b""
-    for name, body in tags.items():
-        table += name + struct.pack(">II", offset, len(body))
+    for tag, body in tags.items():
+        table += tag + struct.pack(">II", offset, len(body))
         offset += len(body)
     head = struct.pack(
         ">I4xI12s12x4s28x12s48x", offset, 0x02100000, b"mntrRGB XYZ ", b"acsp", white

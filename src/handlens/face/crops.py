@@ -1,7 +1,7 @@
 """From photos to face crops."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -39,9 +39,10 @@ class Sighting:
         return face_pixels(self.grey if frame is None else frame.cut(self.grey)).values
 
 
-def sighting_of(photo: Photo, *, is_crop: bool) -> Sighting:
+def sighting_of(photo: Photo, decoding: int, *, is_crop: bool) -> Sighting:
     """`faces` is 0 if none was found. Nothing is cached."""
-    with photo.opened() as (content, digest), decoded(content, FACE_VIEW) as picture:
+    view = replace(FACE_VIEW, decoding=decoding)
+    with photo.opened() as (content, digest), decoded(content, view) as picture:
         grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
     if is_crop or is_plainly_a_crop(grey.shape):
         return Sighting(grey, digest, None, 1)
@@ -53,13 +54,13 @@ def sighting_of(photo: Photo, *, is_crop: bool) -> Sighting:
 
 
 def sightings_to_enrol(
-    photos: Sequence[Photo], reading: Reading, *, are_crops: bool
+    photos: Sequence[Photo], decoding: int, reading: Reading, *, are_crops: bool
 ) -> list[Sighting | str]:
     """Return each photo's one face, or why it cannot be enrolled."""
 
     def one(photo: Photo) -> Sighting | str:
         try:
-            own = sighting_of(photo, is_crop=are_crops)
+            own = sighting_of(photo, decoding, is_crop=are_crops)
         except UnreadablePhotoError as error:
             return str(error)
         if own.faces != 1:

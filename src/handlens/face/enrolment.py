@@ -51,8 +51,10 @@ def enroll(
     path, reading = Path(gallery), Reading(jobs, progress=progress)
     check_output(path)
     samples, skipped = _samples(data, name)
-    _check_size(_opened(path), samples)
-    found = sightings_to_enrol([own.photo for own in samples], reading, are_crops=crops)
+    old = _opened(path)
+    _check_size(old, samples)
+    photos = [sample.photo for sample in samples]
+    found = sightings_to_enrol(photos, old.decoding, reading, are_crops=crops)
     refused = [
         Skipped(own.photo.path, why)
         for own, why in zip(samples, found, strict=True)
@@ -74,6 +76,7 @@ def enroll(
                 owners,
                 np.concatenate([old.crops, added]),
                 np.concatenate([old.digests, digests]),
+                old.decoding,
                 reading,
             )
             save_gallery(old, path)
@@ -98,7 +101,8 @@ def unenroll(
             )
         kept = old.owners != old.names.index(spelled)
         owners = [old.names[own] for own in old.owners[kept]]
-        new = _fitted(owners, old.crops[kept], old.digests[kept], Reading(jobs, progress=progress))
+        reading = Reading(jobs, progress=progress)
+        new = _fitted(owners, old.crops[kept], old.digests[kept], old.decoding, reading)
         forget([own.tobytes() for own in old.digests[~kept]])  # first: after saving, none is known
         save_gallery(new, path)
     return new
@@ -161,7 +165,9 @@ def _new(old: Gallery, found: Sequence[tuple[Sample, Sighting]]) -> list[tuple[s
     return new
 
 
-def _fitted(owners: Sequence[str], crops: Pixels, digests: Pixels, reading: Reading) -> Gallery:
+def _fitted(
+    owners: Sequence[str], crops: Pixels, digests: Pixels, decoding: int, reading: Reading
+) -> Gallery:
     """The photos are put in one order, so that the order of enrolment changes nothing."""
     if not owners:
         return _EMPTY
@@ -171,7 +177,7 @@ def _fitted(owners: Sequence[str], crops: Pixels, digests: Pixels, reading: Read
     head, _ = fit_faces(
         crops[order].astype(np.float32), labels, np.arange(len(labels)), reading=reading
     )
-    return Gallery(names, crops[order], labels, digests[order], head)
+    return Gallery(names, crops[order], labels, digests[order], head, decoding=decoding)
 
 
 def _opened(path: Path) -> Gallery:

@@ -12,6 +12,7 @@ from handlens.learning.faces import FaceHead
 from handlens.learning.faces_fit import FEWEST_PEOPLE
 from handlens.photos.find import Photos, gather
 from handlens.photos.source import Photo, Skipped
+from handlens.photos.view import LATEST_DECODING
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.typed import Floats, Integers, Pixels
 
@@ -47,6 +48,7 @@ class Match:
 class Gallery:
     """`crops` has shape (photos, 80, 64), with each one's person in `owners` and photo's SHA-256 in
     `digests`. `skipped` lists the photos that the last enrolment could not use; it is not saved.
+    `decoding` is the `View.decoding` by which its photos were read, and by which probes are.
     """
 
     names: list[str]
@@ -55,6 +57,7 @@ class Gallery:
     digests: Pixels = field(repr=False)
     head: FaceHead | None = field(repr=False)
     skipped: list[Skipped] = field(default_factory=list, repr=False)
+    decoding: int = field(default=LATEST_DECODING, repr=False)
 
     @property
     def people(self) -> dict[str, int]:
@@ -86,7 +89,7 @@ class Gallery:
 
     def _match(self, head: FaceHead, photo: Photo, count: int, is_crop: bool) -> Match:
         try:
-            sighting = sighting_of(photo, is_crop=is_crop)
+            sighting = sighting_of(photo, self.decoding, is_crop=is_crop)
         except UnreadablePhotoError as error:
             return Match(photo.path, None, None, "unreadable", str(error))
         row = sighting.pixels(self._mean_face)

@@ -10,11 +10,13 @@ from handlens.face.gallery import Gallery
 from handlens.model.archive import read_archive, write_archive
 from handlens.model.head_file import Stored, arrays_of, face_head_from
 from handlens.photos.outputs import check_output
-from handlens.support.errors import HandlensError
+from handlens.photos.view import LATEST_DECODING
+from handlens.support.errors import HandlensError, NewerFileError
 from handlens.support.files import atomic_write
 from handlens.support.typed import Array, PathLike
 
-FORMAT, FORMAT_VERSION = "handlens-gallery", 1
+FORMAT, FORMAT_VERSION = "handlens-gallery", 2
+_FIELDS = ("notice", "people", "decoding")
 
 
 def save_gallery(gallery: Gallery, path: Path) -> None:
@@ -25,6 +27,7 @@ def save_gallery(gallery: Gallery, path: Path) -> None:
         "written_by": handlens.__version__,
         "notice": "Biometric data: this file holds grey pictures of the faces of these people.",
         "people": gallery.names,
+        "decoding": gallery.decoding,
     }
     arrays = {
         "crops": gallery.crops,
@@ -42,7 +45,7 @@ def load_gallery(path: PathLike) -> Gallery:
     """Open a gallery file. No code from the file is run."""
     if not Path(path).is_file():
         raise HandlensError(f"there is no gallery {path}: `handlens face enroll` makes one")
-    return read_archive(Path(path), FORMAT, FORMAT_VERSION, _gallery)
+    return read_archive(Path(path), FORMAT, FORMAT_VERSION, _gallery, _FIELDS)
 
 
 def _gallery(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Gallery:
@@ -52,6 +55,9 @@ def _gallery(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Galler
         owners.tolist()
     ) != set(range(len(names))):
         raise ValueError("people")
+    decoding = manifest["decoding"] if manifest["format_version"] > 1 else 1
+    if decoding not in range(1, LATEST_DECODING + 1):
+        raise NewerFileError(f"decoding {decoding!r}")
     head = face_head_from(stored, "head", len(names)) if names else None
     return Gallery(
         names,
@@ -59,4 +65,5 @@ def _gallery(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Galler
         owners,
         stored.array("digests", "u1", count, 32),
         head,
+        decoding=decoding if names else LATEST_DECODING,
     )

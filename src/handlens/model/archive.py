@@ -2,20 +2,27 @@
 
 import io
 import json
+import re
 import zipfile
-from collections.abc import Callable, Mapping
+import zlib
+from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 
-from handlens.support.errors import HandlensError, NewerFileError, WeightsError
+import handlens
+from handlens.support.errors import ComputerError, HandlensError, NewerFileError
+from handlens.support.faults import computer_fault
 from handlens.support.typed import Array
 
 Built = TypeVar("Built")
 MANIFEST = "manifest.json"
 MAX_UNPACKED_BYTES = 2 * 2**30
 _MAX_MANIFEST_BYTES = 64 * 2**20
+_COMMON_FIELDS = ("format", "format_version", "written_by")
+_BROKEN_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, OSError)
+_VERSION = re.compile(r"([0-9]{1,6})\.([0-9]{1,6})\.([0-9]{1,6})")
 
 
 def write_archive(
@@ -35,24 +42,59 @@ def read_archive(
     kind: str,
     version: int,
     build: Callable[[Mapping[str, Any], Mapping[str, Array]], Built],
+    fields: Collection[str] | None = None,
 ) -> Built:
-    """Return what `build` makes of the manifest and arrays. Any failure is one clear line."""
+    """Return what `build` makes of the manifest and arrays. Any failure is one clear line.
+
+    `fields` lists what the manifest may hold, beside its format and writer.
+    """
+    later_writer = None
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = read_manifest(archive)
             if manifest["format"] != kind:
                 raise ValueError("another kind of file")
+            later_writer = _later_version(manifest.get("written_by"))
             if manifest["format_version"] > version:
                 raise NewerFileError(f"format version {manifest['format_version']}")
+            if fields is not None and (unknown := set(manifest) - {*_COMMON_FIELDS, *fields}):
+                raise NewerFileError(f"the field {min(unknown)!r}")
             return build(manifest, read_arrays(archive))
-    except WeightsError:
+    except ComputerError:
         raise
-    except NewerFileError as error:
-        raise HandlensError(f"{path} needs a newer handlens, for {error}: upgrade it") from None
-    except PermissionError:
+    except PermissionError as error:
+        if error.filename is None or Path(error.filename) != path:
+            raise ComputerError(f"cannot load {path}: {computer_fault(error)}") from error
         raise HandlensError(f"you may not read {path}") from None
     except Exception as error:  # the zip, JSON and array layers raise many kinds
+        if fault := computer_fault(error):
+            raise ComputerError(f"cannot load {path}: {fault}") from error
+        novelty = _unknown_part(error)
+        # Every entry has a checksum, so past those a later writer is likelier than damage.
+        if novelty or (later_writer and not isinstance(error, _BROKEN_ZIP)):
+            raise HandlensError(
+                f"{path} needs a newer handlens{f', for {novelty}' if novelty else ''}: upgrade it"
+                + f" to {later_writer} or later (this is {handlens.__version__})"
+                * bool(later_writer)
+            ) from error
         raise HandlensError(f"{path} is not a {kind.replace('-', ' ')}, or is damaged") from error
+
+
+def _later_version(written_by: object) -> str | None:
+    """Return the version that wrote a file, if it is later than this one."""
+    theirs, ours = (_VERSION.match(str(text)) for text in (written_by, handlens.__version__))
+    if theirs and ours and [*map(int, theirs.groups())] > [*map(int, ours.groups())]:
+        return theirs[0]
+    return None
+
+
+def _unknown_part(error: Exception) -> str | None:
+    """Name the part of a file that only a later handlens knows, if that is what `error` means."""
+    if isinstance(error, NewerFileError):
+        return str(error)
+    # Stored fields and options are passed by name, and Python has no error of its own for this.
+    unexpected = re.search(r"unexpected keyword argument '(.*?)'", str(error))
+    return f"the field {unexpected[1]!r}" if unexpected and isinstance(error, TypeError) else None
 
 
 def read_manifest(archive: zipfile.ZipFile) -> Any:

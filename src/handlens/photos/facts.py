@@ -9,6 +9,8 @@ from typing import IO
 from PIL import ExifTags, Image
 
 from handlens.photos.formats import open_image
+from handlens.photos.tiff import THUMBNAIL
+from handlens.photos.view import LATEST_DECODING
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,17 @@ class Facts:
     taken: float
 
 
-def facts_of(photo: IO[bytes] | Image.Image) -> Facts:
-    """Read the header of a photo that is known to decode."""
-    image = photo if isinstance(photo, Image.Image) else open_image(photo)
+def facts_of(photo: IO[bytes] | Image.Image, decoding: int = LATEST_DECODING) -> Facts:
+    """Read the header of the picture that `decoding` finds in a photo that is known to decode."""
+    image = photo if isinstance(photo, Image.Image) else open_image(photo, decoding)
+    camera, taken = _camera_and_time(image)
+    if not camera and math.isnan(taken) and THUMBNAIL in image.info:
+        camera, taken = _camera_and_time(image.info[THUMBNAIL])
+    kind = "JPEG" if image.format == "MPO" else image.format or ""
+    return Facts(max(image.size), min(image.size), kind, camera, taken)
+
+
+def _camera_and_time(image: Image.Image) -> tuple[str, float]:
     camera, taken = "", math.nan
     # Metadata is often damaged, in more ways than Pillow has errors for. It is then absent.
     with contextlib.suppress(Exception):
@@ -33,5 +43,4 @@ def facts_of(photo: IO[bytes] | Image.Image) -> Facts:
         camera = " ".join(str(exif.get(tag, "")).strip("\0 ") for tag in tags).strip()
         clock = exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
         taken = datetime.strptime(clock[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC).timestamp()
-    kind = "JPEG" if image.format == "MPO" else image.format or ""
-    return Facts(max(image.size), min(image.size), kind, camera, taken)
+    return camera, taken

@@ -18,6 +18,8 @@ from PIL import (  # noqa: F401  (importing a plugin registers its format)
     WebPImagePlugin,
 )
 
+from handlens.photos.tiff import TIFF_MARKS, UnusualTiff, past_thumbnail
+from handlens.photos.view import LATEST_DECODING
 from handlens.support.errors import UnreadablePhotoError, missing_extra
 
 MAX_PIXELS = 300_000_000
@@ -63,23 +65,33 @@ def is_photo_file(path: Path) -> bool:
         return False
 
 
-def open_image(stream: IO[bytes]) -> Image.Image:
+def open_image(stream: IO[bytes], decoding: int = LATEST_DECODING) -> Image.Image:
     """Read a photo's header, and refuse it past the pixel limit before anything is decoded."""
+    image = _first_picture(stream)
+    if decoding > 1 and image.format == "TIFF":
+        image = past_thumbnail(image, stream, _first_picture)
+    return image
+
+
+def _first_picture(stream: IO[bytes]) -> Image.Image:
     stream.seek(0)
     head = stream.read(HEAD_BYTES)
     if not head:
         raise UnreadablePhotoError("the file is empty")
     too_large = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels: save a smaller copy"
+    image: Image.Image
     try:
         image = Image.open(stream, formats=_heic_format() if _is_heic(head) else _FORMATS)
     except Image.DecompressionBombError:
         raise UnreadablePhotoError(too_large) from None
     except UnidentifiedImageError:
-        raise UnreadablePhotoError(
-            "the file is damaged or cut short"
-            if starts_like_photo(head)
-            else "not a JPEG, PNG, TIFF, BMP, WebP, GIF, PGM, AVIF or HEIC picture"
-        ) from None
+        if not head.startswith(TIFF_MARKS):
+            raise UnreadablePhotoError(
+                "the file is damaged or cut short"
+                if starts_like_photo(head)
+                else "not a JPEG, PNG, TIFF, BMP, WebP, GIF, PGM, AVIF or HEIC picture"
+            ) from None
+        image = UnusualTiff(stream)
     if image.width * image.height > MAX_PIXELS:
         raise UnreadablePhotoError(too_large)
     return image

@@ -1,9 +1,11 @@
-"""The size at which a picture is measured."""
+"""How a file becomes pixels, and the size at which they are measured."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 LATEST_DECODING = 2
+#: The bit depths of the data that 16-bit files hold.
+DEPTHS = (8, 10, 12, 14, 16)
 
 
 @dataclass(frozen=True)
@@ -12,11 +14,21 @@ class View:
 
     `within` shrinks it, in proportion, until it fits that square. `decoding` is the version of the
     rules by which a file becomes pixels: a saved model keeps the one that it was trained with.
+    A 16-bit picture that does not show its depth is taken to use at least `least_bits`.
     """
 
     fit: Literal["full", "square", "within"] = "full"
     side: int = 0
     decoding: int = LATEST_DECODING
+    least_bits: int = DEPTHS[0]
+
+    def __post_init__(self) -> None:
+        if self.least_bits not in DEPTHS:
+            raise ValueError(f"least_bits must be one of {DEPTHS}")
+
+    def decoded_like(self, other: "View") -> Self:
+        """Return a view of this size that turns files into pixels as `other` does."""
+        return replace(self, decoding=other.decoding, least_bits=other.least_bits)
 
     def shape(self, rows: int, columns: int) -> tuple[int, int]:
         """Return the (rows, columns) that a picture of this size is resized to."""
@@ -24,3 +36,6 @@ class View:
             return self.side, self.side
         scale = min(1, self.side / max(rows, columns)) if self.fit == "within" else 1
         return max(1, round(rows * scale)), max(1, round(columns * scale))
+
+
+FULL_VIEW = View()

@@ -1,13 +1,16 @@
 """A photo of many grains, outlined, measured, and with its scale if that can be known."""
 
 from dataclasses import dataclass
+from typing import IO
 
 import numpy as np
+from PIL import Image
 
 from handlens.photos.decode import decoded
+from handlens.photos.formats import open_image
 from handlens.photos.resolution import Resolution, resolution_of
 from handlens.photos.source import Photo, PhotoArray
-from handlens.photos.view import View
+from handlens.photos.view import FULL_VIEW, View
 from handlens.regions.grains import HEAP, NoGrainsError, Scatter, find_grains
 from handlens.regions.marker_sheet import field_of
 from handlens.regions.pieces import CLUMP, Pieces, cut_out, measure_pieces
@@ -42,9 +45,12 @@ class Tray:
         return PhotoArray(f"{self.path}#{piece + 1}", alone, self.px_per_mm)
 
 
-def read_tray(source: Photo) -> Tray:
-    """Return a photo's tray. Raises `NoGrainsError` if its grains cannot be counted."""
-    with source.opened() as (content, _), decoded(content, View()) as photo:
+def read_tray(source: Photo, like: View = FULL_VIEW) -> Tray:
+    """Return a photo's tray, decoded `like` a model's view if one is to name the grains.
+
+    Raises `NoGrainsError` if its grains cannot be counted.
+    """
+    with source.opened() as (content, _), decoded(content, FULL_VIEW.decoded_like(like)) as photo:
         px_per_mm, scale = source.px_per_mm, source.px_per_mm and "given"
         if sheet := field_of(photo):
             (photo, px_per_mm), scale = sheet, "marker sheet"
@@ -53,13 +59,17 @@ def read_tray(source: Photo) -> Tray:
         clumped = pieces.areas[pieces.kinds == CLUMP].sum()
         if not pieces.graded.any() or clumped > pieces.areas[pieces.graded].sum():
             raise NoGrainsError(HEAP)
-        stated, unused = resolution_of(content), None
+        stated, unused = resolution_of(_header(content, like)), None
         if not scale and stated.dpi and stated.dpi >= _LEAST_SCAN_DPI and stated.maker != "camera":
             if _is_scan(stated, stated.dpi, scatter):
                 px_per_mm, scale = stated.dpi / MM_AN_INCH, "scanner"
             else:
                 unused = stated.dpi
         return Tray(source.path, photo, scatter, pieces, px_per_mm, scale or None, unused)
+
+
+def _header(content: IO[bytes] | Image.Image, like: View) -> Image.Image:
+    return content if isinstance(content, Image.Image) else open_image(content, like.decoding)
 
 
 def _is_scan(stated: Resolution, dpi: float, scatter: Scatter) -> bool:

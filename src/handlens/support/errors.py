@@ -13,7 +13,11 @@ class UnreadablePhotoError(HandlensError):
     """One photo cannot be read. The message is the reason, without the photo's name."""
 
 
-class WeightsError(HandlensError):
+class ComputerError(HandlensError):
+    """The computer or its installation is at fault, not the input."""
+
+
+class WeightsError(ComputerError):
     """The pretrained network is not at hand."""
 
 
