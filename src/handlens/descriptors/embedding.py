@@ -14,7 +14,8 @@ from PIL import Image
 
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.inputs import one_of, positions, prepared
-from handlens.support.errors import HandlensError
+from handlens.support.errors import ComputerError, HandlensError
+from handlens.support.faults import computer_fault, library
 from handlens.support.files import atomic_write, cache_folder
 from handlens.support.typed import Array, Floats, Pixels
 
@@ -180,8 +181,7 @@ def _products_saturate() -> bool:
 
 def _start(name: str, build: Callable[[], bytes], *, widen: bool) -> Any:
     """Start a session on a cached graph. `widen` takes a slower int8 path that cannot saturate."""
-    import onnxruntime
-
+    onnxruntime = library("onnxruntime")
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # photos run side by side instead
@@ -196,4 +196,8 @@ def _start(name: str, build: Callable[[], bytes], *, widen: bool) -> Any:
     graph = build()
     with contextlib.suppress(HandlensError), atomic_write(path) as stream:  # a cache is optional
         stream.write(graph)
-    return start(graph)
+    try:
+        return start(graph)
+    except Exception as error:  # ONNX Runtime's errors share no narrower class
+        cause = computer_fault(error) or "install onnxruntime again"
+        raise ComputerError(f"the pretrained network cannot start: {cause}") from error

@@ -1,5 +1,6 @@
 """The papers' classifiers, as fitted. All but the boosted trees predict with NumPy alone."""
 
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,7 +11,14 @@ import numpy as np
 
 from handlens.learning.calibration import softmax
 from handlens.learning.linear import Scaler
+from handlens.support.errors import ComputerError
+from handlens.support.faults import library
 from handlens.support.typed import Array, Floats, Integers
+
+_OPENMP_REMEDIES = {
+    "darwin": "run `brew install libomp`",
+    "win32": "install Microsoft's Visual C++ Redistributable",
+}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -122,9 +130,7 @@ class BoostedHead(ClassicalHead):
 
     @cached_property
     def _booster(self) -> Any:
-        import xgboost
-
-        return xgboost.Booster(
+        return load_xgboost().Booster(
             {"nthread": 1, "verbosity": 0}, model_file=bytearray(self.trees.data)
         )
 
@@ -163,6 +169,21 @@ class ProjectedHead(ClassicalHead):
 
     def own_scores(self, values: Floats) -> Floats:
         return self.inner.own_scores(self.projection.apply(values))
+
+
+def load_xgboost() -> Any:
+    """Import XGBoost, whose wheels for macOS and Windows do not bring the OpenMP that it needs."""
+    try:
+        return library("xgboost")
+    except ComputerError as error:
+        if "OpenMP" not in str(error.__cause__):
+            raise
+        remedy = _OPENMP_REMEDIES.get(
+            sys.platform, "install the system's package libgomp1 or libgomp"
+        )
+        raise ComputerError(
+            f"XGBoost cannot start, most likely because this computer lacks OpenMP: {remedy}"
+        ) from error.__cause__
 
 
 def _squared_distances(rows: Floats, points: Floats) -> Floats:

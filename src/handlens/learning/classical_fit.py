@@ -18,6 +18,7 @@ from handlens.learning.classical import (
     SvmHead,
     TreeHead,
     VoteHead,
+    load_xgboost,
 )
 from handlens.learning.fusion import HmmHead
 from handlens.learning.linear import Scaler
@@ -104,8 +105,7 @@ def _range_scaler(values: Floats) -> Scaler:
 
 
 def fit_boosted(values: Floats, labels: Integers, *, rounds: int, **settings: Any) -> BoostedHead:
-    import xgboost
-
+    xgboost = load_xgboost()
     fixed = {"objective": "multi:softprob", "num_class": int(labels.max()) + 1, "nthread": 1}
     booster = xgboost.train(settings | fixed, xgboost.DMatrix(values, labels, nthread=1), rounds)
     return BoostedHead(np.frombuffer(booster.save_raw("json"), np.uint8))

@@ -1,12 +1,15 @@
 """The one way that a hot loop is compiled."""
 
+import contextlib
 import logging
+import pickle
+import zlib
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.core import event
+from numba.core import caching, event, serialize
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,21 +33,65 @@ class _CompileListener(event.Listener):  # type: ignore[misc]
 event.register("numba:compile", _CompileListener())
 
 
+class _CheckedFiles:
+    """Numba's cache files for one function. An entry that is damaged or stale counts as absent.
+
+    Numba itself would run damaged machine code, or older code that a failed write left in place.
+    """
+
+    def __init__(self, files: Any, source_stamp: object) -> None:
+        self._files, self._source_stamp = files, source_stamp
+
+    def load(self, key: object) -> object:
+        with contextlib.suppress(Exception):  # damaged pickles raise many kinds
+            content, checksum = self._files.load(key)
+            if zlib.crc32(content) == checksum:
+                made_for, compiled = pickle.loads(content)
+                return compiled if made_for == (self._source_stamp, key) else None
+        return None
+
+    def save(self, key: object, compiled: object) -> None:
+        content = serialize.dumps(((self._source_stamp, key), compiled))
+        entry = content, zlib.crc32(content)
+        try:
+            self._files.save(key, entry)
+        except Exception:  # saving reads the index, which may be damaged
+            self.flush()
+            self._files.save(key, entry)
+
+    def flush(self) -> None:
+        self._files.flush()
+
+
+class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache only saves time, so when it cannot be read or written the work goes on."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file: Any = _CheckedFiles(
+            self._cache_file, self._impl.locator.get_source_stamp()
+        )
+
+    def save_overload(self, signature: object, compiled: object) -> None:
+        with contextlib.suppress(OSError):
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Function, *, reorder_sums: bool = False) -> Function:
     """Compile `function` on first use, free of the GIL, and keep the machine code on disk.
 
     Kernels check no bounds: each stands behind a function that validates its input.
     """
-    compile_with = partial(
-        numba.njit,
+    compiled: Any = numba.njit(
+        function,
         nogil=True,
         error_model="numpy",
         fastmath={"reassoc", "contract", "nsz"} if reorder_sums else False,
     )
-    try:
-        return cast(Function, compile_with(cache=True)(function))
-    except RuntimeError:  # neither the install nor the user's cache folder can be written
-        return cast(Function, compile_with()(function))
+    # This fails where neither the install nor the user's cache folder can be written.
+    with contextlib.suppress(RuntimeError):
+        compiled._cache = _OptionalCache(function)
+    return cast(Function, compiled)
 
 
 def float_kernel(function: Function) -> Function:
