@@ -8,6 +8,7 @@ import tempfile
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, ImageFile
@@ -77,6 +78,19 @@ def test_twelve_bit_tiffs_in_any_layout(options, order):
     assert worst(read(tiff(samples, **options)), PICTURE) == 0
     planes = tiff(np.moveaxis(samples, 2, 0), planarconfig="separate", **options)
     assert worst(read(planes), PICTURE) == 0
+
+
+@BOTH
+@pytest.mark.parametrize("bits", [10, 12, 14])
+def test_tiffs_that_pack_their_bits(picture, bits):
+    samples = sensed(picture // 5, bits)
+    stream = io.BytesIO(tiff(samples, metadata=None))
+    with tifffile.TiffFile(stream) as opened:
+        page = opened.pages.first
+        page.tags["BitsPerSample"].overwrite([bits] * page.samplesperpixel)
+        stream.seek(page.dataoffsets[0])
+    stream.write(np.packbits(samples[..., None] >> np.arange(bits)[::-1] & 1))
+    assert worst(read(stream.getvalue()), picture // 5) == 0
 
 
 @pytest.mark.parametrize("opaque", [4095, 65535])

@@ -42,7 +42,7 @@ class UnusualTiff(Image.Image):
             raise ValueError("no size")
         self._size = size[::-1] if self.tag_v2.get(_TAGS.Orientation) in range(5, 9) else size
         stream.seek(0)
-        self.fp, self.tile = stream, [page.offset]
+        self.fp, self.tile = stream, [page.offset]  # how Pillow marks pixels that are still unread
         # EXIF has the structure of a TIFF, so Pillow can find the metadata in the whole file.
         self.info = {"exif": stream.read(), "icc_profile": self.tag_v2.get(_TAGS.InterColorProfile)}
         self.info[ORIENTATION_TO_APPLY] = 1  # `tiff_samples` turns it, as Pillow would

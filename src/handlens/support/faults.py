@@ -1,7 +1,6 @@
 """Telling a fault of the computer from one of the input, and naming its remedy."""
 
 import errno
-import importlib
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -59,7 +58,7 @@ def causes_of(error: BaseException | None) -> Iterator[BaseException]:
 def library(name: str) -> Any:
     """Import a compiled library. Whatever stops that is the computer's fault."""
     try:
-        return importlib.import_module(name)
+        return __import__(name)
     except Exception as error:  # each library has its own error for a missing part
         fault = None if isinstance(error, ImportError) else computer_fault(error)
         raise ComputerError(fault or _not_loaded(name, error)) from error
