@@ -75,7 +75,7 @@ def test_a_tray_with_the_table_round_it_is_not_taken_for_one_kernel(tmp_path):
         drawn_tray(30), *[90] * 4, cv2.BORDER_CONSTANT, value=(150, 110, 70)
     )
     single = tray([kernel(np.random.default_rng(0), 400, 140)], size=(500, 600))
-    found = kernels_in([PhotoArray("a", framed), PhotoArray("b", single)], Reading())
+    found = kernels_in([PhotoArray("a", framed), PhotoArray("b", single)], View(), Reading())
     assert [*map(len, found)] == [30, 1]
 
 

@@ -33,6 +33,7 @@ from handlens.cli import (
 )
 from handlens.cli.text import printable
 from handlens.support.errors import HandlensError, UsageError
+from handlens.support.faults import computer_fault
 
 app = typer.Typer(
     name="handlens",
@@ -101,13 +102,14 @@ def main(arguments: list[str] | None = None) -> None:
         log.error("Error: %s", error)
         sys.exit(2 if isinstance(error, UsageError) else 1)
     except OSError as error:
-        log.error(
-            "Error: %s%s", f"{error.filename}: " if error.filename else "", error.strerror or error
-        )
+        place = f"{error.filename}: " if error.filename else ""
+        log.error("Error: %s", computer_fault(error) or f"{place}{error.strerror or error}")
         sys.exit(1)
     except UnicodeEncodeError as error:
         log.error("Error: this computer cannot name a file %a: set PYTHONUTF8=1", error.object)
         sys.exit(1)
-    except MemoryError:
-        log.error("Error: this computer ran out of memory: try fewer photos, or --jobs 1")
+    except Exception as error:
+        if not (fault := computer_fault(error)):
+            raise
+        log.error("Error: %s", fault)
         sys.exit(1)

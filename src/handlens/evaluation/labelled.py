@@ -103,7 +103,7 @@ def measure_dataset(
 def _by_kernel(
     whole: Labelled, steps: Sequence[Step], reading: Reading, in_mm: bool | None
 ) -> Labelled:
-    found = kernels_in([sample.photo for sample in whole.samples], reading)
+    found = kernels_in([sample.photo for sample in whole.samples], steps[0].view, reading)
     refused = [own for own in found if isinstance(own, Skipped)]
     report_unreadable(refused, len(found))
     pairs = [

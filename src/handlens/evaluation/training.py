@@ -26,6 +26,7 @@ from handlens.model.model import Model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.model.score import Score
+from handlens.model.set_depth import scaled_alike
 from handlens.photos.dataset import Dataset, read_dataset
 from handlens.splits.groups import with_named_groups
 from handlens.support.errors import UsageError
@@ -104,7 +105,9 @@ def train_recipe(
     with_curve: bool = False,
 ) -> TrainedModel:
     """Read, group, fit, score and audit: all of training, for Python, the command and the app."""
-    data = read_for_training(source, recipe.steps, groups, reading, px_per_mm)
+    dataset = read_dataset(source)
+    recipe = scaled_alike(recipe, [sample.photo for sample in dataset.samples])
+    data = read_for_training(dataset, recipe.steps, groups, reading, px_per_mm)
     fitted, withheld = np.flatnonzero(~data.for_test), _why_unscored(data)
     design = None if withheld else design_for(data, plan)
     problem = data.problem(recipe, reading, always_changed=not withheld)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -18,21 +19,23 @@ from handlens.support.typed import Floats, Pixels
 _SMALLEST_TRAY = 300
 
 
-def kernels_in(photos: Sequence[Photo], reading: Reading) -> list[list[Photo] | Skipped]:
+def kernels_in(
+    photos: Sequence[Photo], view: View, reading: Reading
+) -> list[list[Photo] | Skipped]:
     """Return for each photo itself if it shows one kernel, or else its whole grains, cut out."""
-    return list(in_order(_kernels, photos, replace(reading, progress=False)))
+    return list(in_order(partial(_kernels, view), photos, replace(reading, progress=False)))
 
 
-def _kernels(photo: Photo) -> list[Photo] | Skipped:
+def _kernels(view: View, photo: Photo) -> list[Photo] | Skipped:
     try:
-        glance = picture_of(photo, View("within", SIDE))
+        glance = picture_of(photo, View("within", SIDE).decoded_like(view))
         surely = _shows_many(glance)
     except UnreadablePhotoError as error:
         return Skipped(photo.path, str(error))
     if not surely and min(glance.shape[:2]) < _SMALLEST_TRAY:
         return [photo]
     try:
-        tray = read_tray(photo)
+        tray = read_tray(photo, view)
     except UnreadablePhotoError as error:
         return Skipped(photo.path, str(error)) if surely or shows_markers(glance) else [photo]
     whole = np.flatnonzero(tray.pieces.graded & ~find_broken(tray.pieces, None).broken)

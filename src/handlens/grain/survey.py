@@ -15,6 +15,7 @@ from handlens.photos.copying import add_picture
 from handlens.photos.find import Photos, gather, lies_in
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, at_scale, check_positive
+from handlens.photos.view import FULL_VIEW
 from handlens.regions.grains import NoGrainsError
 from handlens.regions.pieces import KINDS
 from handlens.regions.tray import Tray, read_tray
@@ -114,7 +115,7 @@ def survey_grains(
 
 def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None]:
     try:
-        tray = read_tray(photo)
+        tray = read_tray(photo, asked.model.recipe.steps[0].view if asked.model else FULL_VIEW)
     except UnreadablePhotoError as error:
         status = "unfamiliar" if isinstance(error, NoGrainsError) else "unreadable"
         return TrayRow(photo.path, status, str(error)), None

@@ -134,14 +134,15 @@ def _folder(photo: Photo) -> str:
 def _survey(
     photo: Photo, blank: LeafRow, model: Model, cache: bool, *, with_overlay: bool
 ) -> tuple[list[LeafRow], bytes | None]:
+    view = LEAF_VIEW.decoded_like(model.recipe.steps[0].view)
     try:
-        with photo.opened() as (content, _), decoded(content, LEAF_VIEW) as picture:
-            zoom = facts_of(content).long_side / max(picture.shape[:2])
+        with photo.opened() as (content, _), decoded(content, view) as picture:
+            zoom = facts_of(content, view.decoding).long_side / max(picture.shape[:2])
     except UnreadablePhotoError as error:
         return [replace(blank, reason=str(error), withheld=str(error))], None
     leaves = find_leaves(picture)
     blades = [] if leaves is None else measure_blades(picture, leaves)
-    shown = [PhotoArray(photo.path, picture) if model.recipe.steps[0].view == LEAF_VIEW else photo]
+    shown = [PhotoArray(photo.path, picture) if model.recipe.steps[0].view == view else photo]
     if leaves is not None and len(blades) > 1:
         shown = [PhotoArray(photo.path, alone(picture, leaves, blade)) for blade in blades]
     rows = [_diagnosed(blank, own) for own in model.verdicts(shown, Reading(1, cache, False))]

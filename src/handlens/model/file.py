@@ -25,6 +25,7 @@ _OTHER_FORMATS = (
     ".ckpt .csv .gallery .h5 .htm .html .joblib .json .keras .mlmodel .mlpackage .npy .npz .onnx "
     ".pb .pdf .pickle .pkl .pt .pth .safetensors .tflite .xlsx"
 )
+_FIELDS = ("classes", "recipe", "needs_same_rig", "score", "learning_curve")
 
 
 def check_model_output(path: Path) -> None:
@@ -63,7 +64,7 @@ def load(path: PathLike) -> Model:
     path = Path(path)
     if not path.is_file():
         raise HandlensError(f"there is no model file {path}: `handlens train` makes one")
-    return read_archive(path, FORMAT, FORMAT_VERSION, _model)
+    return read_archive(path, FORMAT, FORMAT_VERSION, _model, _FIELDS)
 
 
 def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:

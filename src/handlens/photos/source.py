@@ -12,12 +12,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-import numpy as np
 from PIL import Image
 
-from handlens.photos.arrays import as_pixels
 from handlens.photos.decode import decoded
 from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
+from handlens.photos.in_memory import opened_picture
 from handlens.photos.view import View
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.typed import Array, Pixels
@@ -127,14 +126,7 @@ class PhotoArray:
     @contextmanager
     def opened(self) -> Iterator[tuple[Image.Image, bytes]]:
         """Yield what `decoded` takes, and a SHA-256 of the pixels."""
-        picture = self.picture
-        if isinstance(picture, Image.Image):
-            with decoded(picture, View()) as pixels:
-                picture = pixels
-        pixels = np.ascontiguousarray(as_pixels(picture))
-        digest = hashlib.sha256(repr(pixels.shape).encode())
-        digest.update(pixels.data)
-        yield Image.fromarray(pixels), digest.digest()
+        yield opened_picture(self.picture)
 
 
 Photo = PhotoFile | PhotoArray

@@ -12,6 +12,7 @@ from typing import BinaryIO
 import platformdirs
 
 from handlens.support.errors import HandlensError
+from handlens.support.faults import FAULTS_BY_CODE
 
 
 def cache_folder() -> Path:
@@ -51,7 +52,8 @@ def atomic_write(path: Path, *, replace: bool = True, private: bool = False) -> 
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
-        raise HandlensError(f"cannot write {path}: {error.strerror or error}") from error
+        reason = FAULTS_BY_CODE.get(error.errno or 0) or error.strerror or error
+        raise HandlensError(f"cannot write {path}: {reason}") from error
 
 
 def rename_to_free_name(source: Path, target: Path) -> None:

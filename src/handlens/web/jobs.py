@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from handlens.support.errors import HandlensError
+from handlens.support.faults import computer_fault
 from handlens.support.progress import watched
 
 _TURN = threading.Lock()
@@ -52,10 +53,12 @@ def start(work: Callable[[], None]) -> Job:
                 job.stage = "Starting"
                 work()
             except (HandlensError, OSError) as error:
-                job.error = str(error)
-            except Exception:
+                job.error = computer_fault(error) or str(error)
+            except Exception as error:
                 log.exception("A job failed.")
-                job.error = "something went wrong inside handlens; its window has the details"
+                job.error = computer_fault(error) or (
+                    "something went wrong inside handlens; its window has the details"
+                )
             finally:
                 log.removeHandler(notes)
                 job.running = False
