@@ -3,11 +3,16 @@ import os
 import shutil
 from dataclasses import replace
 
+import handlens
+from handlens.model import sorting
+from handlens.photos.made import OUTPUT_LIST
+from tests.faults import close_folder, hold_open
 from tests.helpers import write
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != OUTPUT_LIST)
+    return {path: path.read_bytes() for path in files}
 
 
 def test_an_unreadable_photo_keeps_its_row(cli, model_file, new_seeds, tmp_path):
@@ -61,7 +66,7 @@ def test_labels_stay_text_in_folders_and_spreadsheets(cli, model, seeds, tmp_pat
     shutil.rmtree(tmp_path / "to/_unsure", ignore_errors=True)
     assert sorted(os.listdir(tmp_path)) == ["m.lens", "o.csv", "to"]
     assert {"_._up", "=1+1"} < set(os.listdir(tmp_path / "to"))
-    assert len({name.lower() for name in os.listdir(tmp_path / "to")}) == 3
+    assert len({name.lower() for name in os.listdir(tmp_path / "to")} - {OUTPUT_LIST}) == 3
     assert ",'=1+1," in (tmp_path / "o.csv").read_text()
 
 
@@ -92,3 +97,47 @@ def test_photos_that_need_a_look_are_sorted_apart(cli, model, new_seeds, tmp_pat
     assert all(row["label"] and row["reason"] for row in rows)
     expected = {tmp_path / "to/_unsure/ridged/ridged-01.jpg", tmp_path / "to/_unfamiliar/other.png"}
     assert set(contents(tmp_path / "to")) == expected
+
+
+def test_sorted_copies_are_not_judged_again_and_can_be_trained_on(cli, model_file, own_seeds):
+    target = own_seeds / "sorted"
+    first = cli("predict", model_file, own_seeds, "--sort-into", target, "--json").json
+    again = cli("predict", model_file, own_seeds, "--json")
+    assert (len(first), again.json) == (36, first)
+    assert f"Passed over 36 photos that handlens copied into {target}" in again.err
+    assert len(cli("predict", model_file, target, "--json").json) == 36
+
+
+def test_a_photo_that_goes_before_it_is_sorted_is_named_in_every_output(
+    cli, model_file, own_seeds, tmp_path, monkeypatch
+):
+    gone, real = own_seeds / "plain/plain-03.jpg", sorting.sort_into
+    monkeypatch.setattr(sorting, "sort_into", lambda *given: gone.unlink() or real(*given))
+    outputs = "--sort-into", tmp_path / "to", "--csv", tmp_path / "o.csv", "--json"
+    result = cli("predict", model_file, own_seeds, *outputs)
+    lost = [(row["path"], row["reason"]) for row in result.json if row["status"] == "unreadable"]
+    assert (result.status, lost) == (0, [(str(gone), "no such file")])
+    assert len(contents(tmp_path / "to")) == 35
+    assert f"{gone},,,unreadable,no such file" in (tmp_path / "o.csv").read_text()
+
+
+def test_a_closed_folder_is_named_and_the_rest_is_done(
+    cli, model_file, own_seeds, tmp_path, monkeypatch
+):
+    closed = close_folder(monkeypatch, own_seeds / "lost+found")
+    named = {"path": str(closed), "reason": "the folder cannot be opened: Permission denied"}
+    *rows, last = cli("predict", model_file, own_seeds, "--json").json
+    assert (len(rows), last["status"], last.items() >= named.items()) == (36, "unreadable", True)
+    table = cli("features", own_seeds, "--set", "lbp", "-o", tmp_path / "f.csv", "--json").json
+    assert (table["n"], table["skipped"]) == (36, [named])
+    assert named["reason"] in cli("predict", model_file, closed).error
+    assert named["reason"] in cli("train", closed, "-o", tmp_path / "m.lens").error
+
+
+def test_a_table_that_is_open_in_excel_is_refused_before_the_work(
+    cli, model_file, seeds, tmp_path, monkeypatch
+):
+    table = hold_open(monkeypatch, write(tmp_path / "answers.csv", b"old"))
+    monkeypatch.setattr(handlens, "load", None)
+    assert "such as Excel: close it" in cli("predict", model_file, seeds, "--csv", table).error
+    assert table.read_bytes() == b"old"

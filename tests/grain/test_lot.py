@@ -76,7 +76,7 @@ def test_the_command_writes_a_lot_and_keeps_names_as_text(cli, tmp_path):
             ("ok", 50),
             ("unreadable", None),
         ]
-    assert sorted(path.name for path in (out / "overlays").iterdir()) == ["=a.jpg", "_b_.jpg"]
+    assert sorted(path.name for path in (out / "overlays").glob("[!.]*")) == ["=a.jpg", "_b_.jpg"]
     lot = json.loads((out / "lot.json").read_text())
     assert (lot["count"], lot["verdict"], lot["shares"]["broken"]["share"]) == (100, "pass", 0.1)
     assert lot["sizes"]["length_mm"] == pytest.approx(6.6, abs=0.1)
@@ -111,3 +111,31 @@ def test_a_photo_that_cannot_be_counted_fails_with_its_reason(cli, tmp_path):
     assert (result.status, result.json[0]["count"]) == (1, None)
     assert "nothing stands out" in result.error
     assert not (tmp_path / "out").exists()
+
+
+def test_a_copied_tray_counts_once_and_earlier_results_never(cli, tmp_path):
+    trays = tmp_path / "trays"
+    tray = write(trays / "a.png", encoded(drawn_tray(60, 0)))
+
+    def lot(name):
+        result = cli("grain", trays, "-o", trays / name, "--max-broken", 4)
+        return json.loads((trays / name / "lot.json").read_text()), result
+
+    alone, _ = lot("first")
+    assert cli("grain", "--marker-sheet", trays / "sheet.pdf").status == 0
+    copy = write(trays / "a - Copy.png", tray.read_bytes())
+    twice, result = lot("second")
+    reason = f"it is the same photo as {tray}, and copies count once"
+    assert (alone["count"], alone["verdict"]) == (60, "inconclusive")
+    assert twice == alone | {"left_out": [{"path": str(copy), "reason": reason}]}
+    assert reason in result.err
+    assert reason in (trays / "second/lot.html").read_text()
+    assert len((trays / "second/grains.csv").read_text().splitlines()) == 61
+
+
+def test_the_same_array_counts_once_and_unreadable_twins_are_not_duplicates(tmp_path):
+    first, second = drawn_tray(20, 0, seed=1), drawn_tray(25, 0, seed=2)
+    empty = [write(tmp_path / name, b"") for name in ("x.png", "y.png")]
+    rows = handlens.survey_grains([first, second, first.copy(), *empty])
+    assert [row.status for row in rows] == ["ok", "ok", "duplicate", "unreadable", "unreadable"]
+    assert handlens.summarise_lot(rows).count == 45

@@ -119,3 +119,19 @@ def test_the_shipped_head_names_no_disease_for_other_things(shared, weights):
     ]
     strangers += shared.glob("sethy-plus-healthy/Brown_Spot/*")
     assert {row.disease for row in handlens.survey_leaves(strangers)} == {None}
+
+
+def test_a_copied_photo_counts_once_in_its_plot(cli, tmp_path, weights):
+    spotted = write(tmp_path / "trial/a/1.png", encoded(photograph([draw_leaf(0.3)])))
+    write(tmp_path / "trial/a/2.png", encoded(photograph([draw_leaf(0)])))
+    for copy in ("a/1 (1).png", "b/1.png"):
+        write(tmp_path / "trial" / copy, spotted.read_bytes())
+    result = cli("leaf", tmp_path / "trial", "-o", tmp_path / "out", "--json")
+    copy, original, _, _ = result.json
+    assert (copy["status"], copy["affected_percent"]) == ("duplicate", None)
+    a, b = read(tmp_path / "out/plots.csv")
+    assert (a["leaves"], b["leaves"], "duplicate" in a["findings"]) == ("2", "1", False)
+    half = original["affected_percent"] / 2
+    assert float(a["mean_affected_percent"]) == pytest.approx(half, abs=0.01)
+    assert f"the same photo as {spotted}" in a["left_out"]
+    assert "The same photo counts in 2 plots" in result.err

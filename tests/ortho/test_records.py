@@ -14,7 +14,9 @@ import handlens
 from handlens.ortho import archive, naming
 from handlens.ortho.records import amend_records
 from handlens.ortho.views import SHEET
+from handlens.photos.find import gather
 from handlens.photos.outputs import write_table
+from tests.faults import close_folder, hold_open
 from tests.helpers import write
 from tests.ortho.drawing import save_shot
 
@@ -366,3 +368,69 @@ def test_letters_beyond_the_built_in_font_come_from_a_system_font(tmp_path, card
     assert "lacks letters" not in caplog.text
     handlens.sort_records(card, tmp_path / "none", patient="12\U00013000")
     assert "lacks letters" in caplog.text
+
+
+def test_records_in_a_photo_folder_are_photos_only_when_they_are_asked_for(card):
+    out = card / "records"
+    handlens.sort_records(card, out, patient="P1")
+    (out / "P1").rename(out / "P2")
+    mine = write(out / "P2/radiograph.png")
+    assert {Path(photo.path) for photo in gather(card)} == {*card.glob("*.JPG"), mine}
+    for folder in (out, out / "P2", out / "P2/2027-01-02"):
+        assert {Path(photo.path).stem for photo in gather(folder)} - {mine.stem} == {*USUAL}
+    assert f"Not sorted: '{mine}'" in handlens.sort_records(card, out, dry_run=True).notes[0]
+
+
+def test_photos_that_go_or_change_before_they_are_copied_are_named(card, out, monkeypatch):
+    shutil.copy(card / "IMG_3.JPG", card / "IMG_3_again.JPG")
+    real = archive.Archive.save
+
+    def meddling(self):
+        for name in ("IMG_1.JPG", "IMG_3.JPG"):
+            (card / name).unlink(missing_ok=True)
+        write(card / "IMG_2.JPG")
+        real(self)
+
+    monkeypatch.setattr(archive.Archive, "save", meddling)
+    records = handlens.sort_records(card, out, patient="P1")
+    assert [(row.status, row.added) for row in records.rows] == [
+        *[("unreadable", False)] * 3,
+        *[("ok", True)] * 6,
+    ]
+    assert [row.reason[:10] for row in records.rows[:2]] == ["no such fi", "it changed"]
+    assert records.visits[0].missing == USUAL[:2]
+    assert {row["view"] for row in table(out / "manifest.csv")} == {*USUAL[2:]}
+
+
+def test_a_closed_folder_among_the_records_is_named_and_not_forgotten(
+    card, out, tmp_path, monkeypatch, caplog
+):
+    handlens.sort_records(card, out, patient="P1")
+    before = files(out / "P1")
+    shoot(tmp_path / "other", USUAL[:1], start=86400)
+    with monkeypatch.context() as patch:
+        closed = [close_folder(patch, path) for path in (out / "P1", tmp_path / "other/private")]
+        added, shut = handlens.sort_records(tmp_path / "other", out, patient="P2").rows
+    assert (added.added, shut.path, shut.status) == (True, str(closed[1]), "unreadable")
+    assert f"Skipped {closed[0]}: the folder cannot be opened" in caplog.text
+    assert files(out / "P1") == before
+    assert [bool(row["source"]) for row in table(out / "manifest.csv")] == [True] * 9
+
+
+def test_a_rerun_clears_what_a_killed_run_left_in_any_patients_folder(tmp_path, out):
+    shoot(tmp_path / "P1", USUAL[:1])
+    left = write(out / f"P9/2020-01-01/.handlens-{'0' * 32}.partial")
+    handlens.sort_records(tmp_path / "P1", out, dry_run=True)
+    assert left.exists()
+    handlens.sort_records(tmp_path / "P1", out)
+    assert not left.exists()
+
+
+@pytest.mark.parametrize("name", ["manifest.csv", "sittings.csv"])
+def test_a_table_that_is_open_in_excel_stops_the_run_before_it_starts(card, out, monkeypatch, name):
+    (out / ".handlens").mkdir(parents=True)
+    hold_open(monkeypatch, write(out / name, b"id,file,view,sitting,patient"))
+    with pytest.raises(handlens.HandlensError, match=f"{name}: .* such as Excel"):
+        handlens.sort_records(card, out)
+    assert list(files(out)) == [name]
+    assert len(handlens.sort_records(card, out, dry_run=True).rows) == 8

@@ -9,6 +9,7 @@ from handlens import HandlensError
 from handlens.photos.dataset import read_dataset
 from handlens.photos.find import gather
 from handlens.support.errors import UnreadablePhotoError
+from tests.faults import close_folder, hold_open
 from tests.helpers import write
 
 PAIRS = [("a/1.jpg", "a"), ("b/2.jpg", "b")]
@@ -167,3 +168,18 @@ def test_a_table_that_cannot_be_used_names_the_cause(tmp_path, name, content, me
 def test_where_labels_are_optional_an_empty_table_is_not_asked_for_them(tmp_path):
     with pytest.raises(HandlensError, match=r"t\.csv has no photos$"):
         read_dataset(write(tmp_path / "t.csv", b"path,plot\n"), need_labels=False)
+
+
+def test_a_closed_folder_is_skipped_and_is_no_class(tmp_path, monkeypatch):
+    make(tmp_path, "a/1.jpg", "b/2.jpg")
+    closed = [close_folder(monkeypatch, tmp_path / name) for name in ("a/old", "lost+found")]
+    dataset = read_dataset(tmp_path)
+    assert (pairs(tmp_path), dataset.classes) == (PAIRS, ["a", "b"])
+    assert [item.path for item in dataset.skipped] == [*map(str, closed)]
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "labels.xlsx", "photos.zip"])
+def test_a_file_that_another_program_holds_gets_the_remedy(tmp_path, monkeypatch, name):
+    path = hold_open(monkeypatch, write(tmp_path / name, b""), even_to_read=True)
+    with pytest.raises(HandlensError, match=f"cannot read .*{name}: .* such as Excel: close it"):
+        read_dataset(path)

@@ -17,6 +17,7 @@ def demo(as_json: options.AsJson = False) -> None:
     from handlens.cli.predict import print_predictions
     from handlens.cli.scores import print_score, score_document
     from handlens.photos.drawn import KINDS, draw_set
+    from handlens.photos.made import note_output, output_of
     from handlens.support.files import numbered_names
 
     folder = next(
@@ -24,6 +25,9 @@ def demo(as_json: options.AsJson = False) -> None:
     )
     draw_set(folder / "seeds", each=30, seed=1)
     draw_set(folder / "new", each=2, seed=2)
+    for path in sorted(folder.rglob("*.jpg")):  # lest they be read with photos that lie around them
+        file = path.relative_to(folder).as_posix()
+        note_output(folder, output_of(file, path.read_bytes(), drawn=False))
     if not as_json:
         say(
             f"These pictures are drawn, not photographed: {len(KINDS)} look-alike kinds of seed.",

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, say
+from handlens.support.errors import HandlensError, UnreadablePhotoError
 
 
 def explain(
@@ -29,10 +30,13 @@ def explain(
     from handlens.report.explanation_page import write_explanation
 
     check_output(output, [model, photo])
-    result = handlens.explain(
-        handlens.load(model), photo, px_per_mm=px_per_mm, jobs=jobs, cache=not no_cache
-    )
-    write_explanation(output, result)
+    try:
+        result = handlens.explain(
+            handlens.load(model), photo, px_per_mm=px_per_mm, jobs=jobs, cache=not no_cache
+        )
+        write_explanation(output, result)
+    except UnreadablePhotoError as error:  # it is read several times, and may go in between
+        raise HandlensError(f"{photo}: {error}") from None
     if as_json:
         figures = {
             name: getattr(result, name) for name in ("runner_up", "margin", "baseline", "families")

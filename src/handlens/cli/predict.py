@@ -37,24 +37,27 @@ def predict(
     from handlens.model import sorting
     from handlens.model.model import prediction_rows
     from handlens.photos.find import gather, require_photos
-    from handlens.photos.outputs import check_output, write_table
+    from handlens.photos.outputs import check_output, check_output_folder, write_table
     from handlens.photos.source import Skipped, at_scale, report_unreadable
 
     reading = Reading(jobs, not no_cache, scheduler=scheduler)
     if csv is not None:
         check_output(csv, [model, *photos])
-    if sort_into is not None and sort_into.is_file():
-        raise HandlensError(f"{sort_into} is a file: give --sort-into a folder")
+    if sort_into is not None:
+        if sort_into.is_file():
+            raise HandlensError(f"{sort_into} is a file: give --sort-into a folder")
+        check_output_folder(sort_into)
     loaded, found = handlens.load(model), gather(photos)
     require_photos(found, photos)
     rows = list(loaded.verdicts([at_scale(photo, px_per_mm) for photo in found], reading))
-    if csv is not None:
-        write_table(csv, prediction_rows(rows, loaded.classes))
     if sort_into is not None:
-        count = sorting.sort_into(sort_into, found, rows, loaded.classes)
+        rows = sorting.sort_into(sort_into, found, rows, loaded.classes)
+        count = sum(row.label is not None for row in rows)
         logging.getLogger("handlens").info(
             "Sorted copies of %s into %s.", counted(count, "photo"), sort_into
         )
+    if csv is not None:
+        write_table(csv, prediction_rows(rows, loaded.classes))
     if as_json:
         print_json([asdict(row) for row in rows])
     else:

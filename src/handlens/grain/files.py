@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict, fields
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
 from handlens.report.pages import rendered, write_text
 from handlens.report.tables import table_rows
+from handlens.support.errors import UnreadablePhotoError
 
 NAMES = ("grains.csv", "photos.csv", "lot.json", "lot.html")
 _MOST_SHOWN = 12
@@ -30,11 +32,11 @@ def write_lot(folder: Path, rows: Sequence[TrayRow], lot: Lot, expect: str | Non
     write_grains(grains, rows)
     write_table(photos, table_rows(rows, without=["grains"]))
     write_text(document, json.dumps(asdict(lot), indent=2))
-    pictures = {
-        row.path: data_uri(picture_of(PhotoFile(row.overlay), View("within", 1400)), 75)
-        for row in rows[:_MOST_SHOWN]
-        if row.overlay
-    }
+    pictures = {}
+    for row in [row for row in rows if row.overlay][:_MOST_SHOWN]:
+        with suppress(UnreadablePhotoError):  # deleted since it was drawn
+            overlay = picture_of(PhotoFile(str(row.overlay)), View("within", 1400))
+            pictures[row.path] = data_uri(overlay, 75)
     values = {"rows": rows, "lot": lot, "pictures": pictures, "notes": lot_notes(rows, lot)}
     write_text(
         page, rendered("lot.html", title="Grain lot", lines=lot_lines(lot, expect), **values)

@@ -37,9 +37,9 @@ class Grain:
 class TrayRow:
     """One photo. Shares run from 0 to 1, over the `measured` grains; sizes are of the whole ones.
 
-    `status` is "ok", "unsure", "unfamiliar" or "unreadable", and `reason` says why it is not "ok".
-    `count` is None for a photo that cannot be counted. `scale` is "given", "marker sheet",
-    "scanner" or None.
+    `status` is "ok", "unsure", "unfamiliar", "unreadable" or "duplicate", and `reason` says why it
+    is not "ok". `count` is None for a photo that is not counted. `scale` is "given", "marker
+    sheet", "scanner" or None.
     """
 
     path: str

@@ -11,14 +11,15 @@ from handlens.grain.classes import length_class, shape_class
 from handlens.grain.lot import summarise_lot, variety_named
 from handlens.grain.overlay import overlay
 from handlens.grain.rows import Grain, TrayRow
-from handlens.photos.copying import add_picture
-from handlens.photos.find import Photos, gather, lies_in
+from handlens.photos.copying import OutputFolder
+from handlens.photos.find import Photos, gather
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, at_scale, check_positive
 from handlens.regions.grains import NoGrainsError
 from handlens.regions.pieces import KINDS
 from handlens.regions.tray import Tray, read_tray
 from handlens.regions.whole import Breakage, find_broken
+from handlens.splits.repeats import DUPLICATE, duplicate_of, originals_first, same_photos
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name
 from handlens.support.typed import PathLike
@@ -63,6 +64,8 @@ def survey_grains(
 ) -> list[TrayRow]:
     """Count, measure and grade the grains in each photo. `summarise_lot` pools the rows.
 
+    A photo that is given twice is counted once: its other rows have the status "duplicate".
+
     Parameters
     ----------
     photos : as for `Model.predict`
@@ -87,8 +90,9 @@ def survey_grains(
 
         judge = grain_model(model)
         expect = None if expect is None else variety_named(expect, judge)
-    reading, folder = Reading(jobs, cache, progress), None if overlays is None else Path(overlays)
-    found = [at_scale(own, px_per_mm) for own in gather(photos) if not lies_in(own, folder)]
+    reading = Reading(jobs, cache, progress)
+    found = [at_scale(own, px_per_mm) for own in gather(photos)]
+    folder = None if overlays is None else OutputFolder(Path(overlays))
     asked = _Asked(
         judge,
         expect,
@@ -97,19 +101,22 @@ def survey_grains(
         replace(reading, progress=progress and len(found) == 1),
         folder is not None,
     )
+    same = same_photos(found, reading)
+    order = originals_first(found, same)
     # With a model, it is the grains of one photo that run side by side.
     results = in_order(
-        lambda own: _survey(own, asked), found, replace(reading, jobs=1) if judge else reading
+        lambda at: _survey(found[at], asked), order, replace(reading, jobs=1) if judge else reading
     )
-    rows = []
-    for row, drawn in results:
-        name = f"{safe_name(Path(row.path).stem)}.jpg"
-        rows.append(
-            replace(row, overlay=str(add_picture(folder / name, drawn)))
-            if folder and drawn
-            else row
-        )
-    return rows
+    rows: dict[int, TrayRow] = {}
+    counted: dict[int, int] = {}
+    for at, (row, drawn) in zip(order, results, strict=True):
+        if row.count is not None and (first := counted.setdefault(same[at], at)) != at:
+            row = TrayRow(row.path, DUPLICATE, duplicate_of(found[first]))
+        elif folder and drawn:
+            name = f"{safe_name(Path(row.path).stem)}.jpg"
+            row = replace(row, overlay=str(folder.add_drawing(name, drawn)))
+        rows[at] = row
+    return [rows[at] for at in range(len(found))]
 
 
 def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None]:

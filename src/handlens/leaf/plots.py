@@ -8,14 +8,16 @@ from dataclasses import dataclass
 from handlens.leaf.grades import disease_named, grade
 from handlens.leaf.survey import NO_LESIONS, LeafRow
 from handlens.photos.source import Skipped
+from handlens.splits.repeats import DUPLICATE
 
 
 @dataclass(frozen=True)
 class Plot:
     """Figures over the `leaves` that were measured, healthy ones as zero; the rest are `left_out`.
 
-    `grade` is that of the mean, on a named scale. `findings` counts every row by its disease or,
-    without one, by its status. `columns` has the table's columns on which all its rows agree.
+    `grade` is that of the mean, on a named scale. `findings` counts every row but duplicates by its
+    disease or, without one, by its status. `columns` has the table's columns on which all its rows
+    agree.
     """
 
     plot: str
@@ -53,7 +55,9 @@ def _plot(name: str, rows: list[LeafRow], scale: str | None) -> Plot:
         if figures
         else None,
         grade=None if mean is None else grade(scale, mean),
-        findings=dict(Counter(map(finding, rows)).most_common()),
+        findings=dict(
+            Counter(finding(row) for row in rows if row.status != DUPLICATE).most_common()
+        ),
         left_out=[
             Skipped(row.path + (f", leaf {row.leaf}" if row.leaf else ""), row.withheld)
             for row in rows

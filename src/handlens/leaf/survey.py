@@ -1,5 +1,6 @@
 """A row for each leaf: its disease and how badly it is affected."""
 
+import logging
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -11,15 +12,16 @@ from handlens.leaf.severity import NARROWEST, Blade, alone, measure_blades, over
 from handlens.model.file import load
 from handlens.model.model import Model, Prediction
 from handlens.model.presets import LEAF_VIEW
-from handlens.photos.copying import add_picture
+from handlens.photos.copying import OutputFolder
 from handlens.photos.dataset import read_dataset
 from handlens.photos.decode import decoded
 from handlens.photos.facts import facts_of
-from handlens.photos.find import Photos, as_photos, gather, lies_in
+from handlens.photos.find import Photos, as_photos, gather
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, PhotoArray, check_positive, warn_skipped
 from handlens.photos.table import TABLE_SUFFIXES
 from handlens.regions.leaf import find_leaves
+from handlens.splits.repeats import DUPLICATE, duplicate_of, originals_first, same_photos
 from handlens.support.errors import UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name
 from handlens.support.typed import PathLike
@@ -71,6 +73,8 @@ def survey_leaves(
 ) -> list[LeafRow]:
     """Diagnose and measure every leaf in the photos.
 
+    A photo that a plot has twice is measured once: the other has one row, a "duplicate".
+
     Parameters
     ----------
     photos : as for `Model.predict`; a table with a path column also works
@@ -87,22 +91,36 @@ def survey_leaves(
     if disease is not None and scale is None:
         raise UsageError(f"no scale for '{disease}': choose from {', '.join(DISEASES)}")
     check_positive("the pixels per mm", px_per_mm)
-    reading, folder = Reading(jobs, cache, progress), None if overlays is None else Path(overlays)
-    found = [pair for pair in _blank_rows(photos) if not lies_in(pair[0], folder)]
+    reading, found = Reading(jobs, cache, progress), list(_blank_rows(photos))
+    folder = None if overlays is None else OutputFolder(Path(overlays))
     judge = model or load(SHIPPED_HEAD)
 
-    def one(pair: tuple[Photo, LeafRow]) -> tuple[list[LeafRow], bytes | None]:
-        rows, drawn = _survey(*pair, judge, cache, with_overlay=folder is not None)
+    def one(at: int) -> tuple[list[LeafRow], bytes | None]:
+        rows, drawn = _survey(*found[at], judge, cache, with_overlay=folder is not None)
         return [_finished(row, scale, px_per_mm) for row in rows], drawn
 
-    results = []
-    for rows, drawn in in_order(one, found, reading):
-        if folder is not None and drawn is not None:
-            name = Path(safe_name(rows[0].plot), f"{safe_name(Path(rows[0].path).stem)}.jpg")
-            written = str(add_picture(folder / name, drawn))
+    given = [photo for photo, _ in found]
+    same = same_photos(given, reading)
+    order = originals_first(given, same)
+    results: dict[int, list[LeafRow]] = {}
+    counted: dict[int, dict[str, int]] = {}
+    for at, (rows, drawn) in zip(order, in_order(one, order, reading), strict=True):
+        blank, plots = found[at][1], counted.setdefault(same[at], {})
+        if rows[0].label is not None and (first := plots.setdefault(blank.plot, at)) != at:
+            reason = duplicate_of(given[first])
+            rows = [replace(blank, status=DUPLICATE, reason=reason, withheld=reason)]
+        elif folder is not None and drawn is not None:
+            name = f"{safe_name(blank.plot)}/{safe_name(Path(blank.path).stem)}.jpg"
+            written = str(folder.add_drawing(name, drawn))
             rows = [replace(row, overlay=written) for row in rows]
-        results += rows
-    return results
+        results[at] = rows
+    for plots in (plots for plots in counted.values() if len(plots) > 1):
+        logging.getLogger("handlens").warning(
+            "The same photo counts in %d plots, though it can show only one: check %s.",
+            len(plots),
+            " and ".join(given[at].path for at in plots.values()),
+        )
+    return [row for at in range(len(found)) for row in results[at]]
 
 
 def _blank_rows(photos: Photos) -> Iterator[tuple[Photo, LeafRow]]:
@@ -145,8 +163,8 @@ def _survey(
     if leaves is not None and len(blades) > 1:
         shown = [PhotoArray(photo.path, alone(picture, leaves, blade)) for blade in blades]
     rows = [_diagnosed(blank, own) for own in model.verdicts(shown, Reading(1, cache, False))]
-    if not blades:
-        return [replace(rows[0], withheld=_NO_BACKGROUND)], None
+    if not blades or rows[0].status == "unreadable":
+        return [replace(rows[0], withheld=rows[0].reason if blades else _NO_BACKGROUND)], None
     rows = [
         _measured(replace(row, leaf=number), blade, zoom)
         for number, (row, blade) in enumerate(zip(rows, blades, strict=True), start=1)

@@ -6,19 +6,27 @@ A ledger remembers each copy by its content, so that one which was moved or rena
 import hashlib
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from handlens.ortho.views import view_named
 from handlens.photos.copying import copy_to
-from handlens.photos.find import list_photos
-from handlens.photos.source import PhotoFile
-from handlens.support.errors import HandlensError
-from handlens.support.files import atomic_write, numbered_names, rename_to_free_name
+from handlens.photos.find import list_pictures
+from handlens.photos.made import LEDGER, PRIVATE
+from handlens.photos.source import PhotoFile, Skipped
+from handlens.support.errors import HandlensError, UnreadablePhotoError
+from handlens.support.files import (
+    atomic_write,
+    cause_of,
+    explaining,
+    numbered_names,
+    rename_to_free_name,
+)
 
-PRIVATE, REVIEW, DISCARDED, UNNAMED = ".handlens", "review", "discarded", "unnamed-"
+REVIEW, DISCARDED, UNNAMED = "review", "discarded", "unnamed-"
 _LEDGER_VERSION = 1
 
 
@@ -71,7 +79,9 @@ class Archive:
         self.entries: dict[str, Entry] = {}
         #: For each sheet and page of ours, a hash of what it was made from.
         self.made: dict[str, str] = {}
-        self._ledger = folder / PRIVATE / "ledger.json"
+        #: What cannot be opened in the folder. Its entries stay as they were remembered.
+        self.closed: list[Skipped] = []
+        self._ledger = folder / PRIVATE / LEDGER
         self._gone: set[str] = set()
         if folder.is_dir():
             self._find(self._remembered())
@@ -98,9 +108,27 @@ class Archive:
         self._stems.add(_stem(name))
         return name
 
-    def copy(self, photo: PhotoFile, entry: Entry) -> None:
-        copy_to(photo, self.folder / entry.file, entry.digest)
-        entry.stamp = _stamp(self.folder / entry.file)
+    def copy(self, photos: Sequence[PhotoFile], entry: Entry) -> dict[str, str]:
+        """Copy the first of these identical photos that is still there, or else drop the entry.
+
+        Returns the reason for each that could not be copied, by its path.
+        """
+        lost = {}
+        for photo in photos:
+            try:
+                copy_to(photo, self.folder / entry.file, entry.digest)
+            except UnreadablePhotoError as error:
+                lost[photo.path] = str(error)
+            else:
+                entry.source, entry.stamp = photo.path, _stamp(self.folder / entry.file)
+                return lost
+        del self.entries[entry.digest]
+        self._stems.discard(_stem(entry.file))
+        return lost
+
+    def is_closed(self, file: str) -> bool:
+        """Tell whether this file, or a folder above it, cannot be opened."""
+        return any((self.folder / file).is_relative_to(item.path) for item in self.closed)
 
     def move(self, entry: Entry, wanted: PurePosixPath) -> None:
         """Rename one of our own copies. A photo that a user put there stays."""
@@ -111,9 +139,7 @@ class Archive:
             )
         name = self.reserve(wanted)
         if not self.dry:
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            rename_to_free_name(self.folder / entry.file, self.folder / name)
-            (self.folder / entry.file).unlink(missing_ok=True)
+            _move(self.folder / entry.file, self.folder / name)
         self._stems.discard(_stem(entry.file))
         self._gone.add(entry.file)
         entry.file = name
@@ -163,6 +189,8 @@ class Archive:
                 self._adopt(edited, found)
             elif found.view or PurePosixPath(found.file).parent.name == REVIEW:
                 self._adopt(found, found)
+        for entry in (entry for entry in remembered if self.closed and self.is_closed(entry.file)):
+            self.entries.setdefault(entry.digest, entry)
 
     def _adopt(self, entry: Entry, found: Entry) -> None:
         if entry.digest not in self.entries:
@@ -170,14 +198,35 @@ class Archive:
             self.entries[entry.digest] = entry
 
     def _files(self, by_place: dict[str, Entry]) -> Iterator[Entry]:
-        for _, photo in list_photos(self.folder).photos:
+        listing = list_pictures(self.folder)
+        self.closed += [Skipped(shut.path, shut.refusal or "") for _, shut in listing.closed]
+        for _, photo in listing.photos:
             path = Path(photo.path)
             name = path.relative_to(self.folder).as_posix()
-            if name in self.made or not path.is_file():
+            if name in self.made or not os.path.isfile(path):
                 continue
-            stamp, known = _stamp(path), by_place.get(name)
-            content = known.content if known and known.stamp == stamp else digest_of(path)
-            yield Entry(content, name, content, stamp)
+            try:
+                stamp, known = _stamp(path), by_place.get(name)
+                content = known.content if known and known.stamp == stamp else digest_of(path)
+            except FileNotFoundError:
+                continue
+            except OSError as error:
+                cause = cause_of(error, "read", path)
+                self.closed.append(Skipped(photo.path, f"cannot be opened: {cause}"))
+            else:
+                yield Entry(content, name, content, stamp)
+
+
+def _move(old: Path, new: Path) -> None:
+    with explaining("write", old):
+        new.parent.mkdir(parents=True, exist_ok=True)
+        rename_to_free_name(old, new)
+        try:
+            old.unlink(missing_ok=True)
+        except OSError:  # it is open in a viewer, and must not be left under two names
+            with suppress(OSError):
+                new.unlink()
+            raise
 
 
 def digest_of(path: Path) -> str:

@@ -11,19 +11,20 @@ from itertools import groupby
 from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
-from handlens.ortho.archive import PRIVATE, Archive, Entry, digest_of
+from handlens.ortho.archive import Archive, Entry, digest_of
 from handlens.ortho.lettering import can_write, font_for
 from handlens.ortho.settings import Settings
 from handlens.ortho.sheet import sheets
 from handlens.ortho.views import LABEL_OF, in_words
 from handlens.ortho.visits import SHOWN_VIEW, Visit, true_side
+from handlens.photos.made import MARK, PRIVATE
 from handlens.photos.preview import data_uri, jpeg_of
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
 from handlens.regions.backdrop import within
 from handlens.report.pages import rendered
 from handlens.support.errors import UnreadablePhotoError
-from handlens.support.files import atomic_write, numbered_names
+from handlens.support.files import atomic_write, explaining, numbered_names
 from handlens.support.typed import Pixels
 
 SHEETS, PROGRESS = ("sheet.jpg", "sheet.pdf"), "progress.html"
@@ -35,11 +36,16 @@ def update_pages(
     """Only what has changed is made again, and only files that are still ours are replaced."""
     wanted: set[str] = set()
     for folder, own in groupby((own for own in visits if own.shown), lambda own: own.folder):
-        wanted |= _update_patient(archive, folder, list(own), settings, reading)
+        patients_visits = list(own)
+        if any(archive.is_closed(f"{folder}/{visit.name}") for visit in patients_visits):
+            wanted |= {name for name in archive.made if name.startswith(f"{folder}/")}
+        else:
+            wanted |= _update_patient(archive, folder, patients_visits, settings, reading)
     for name in set(archive.made) - wanted:
         path = archive.folder / name
         if _is_ours(archive, path):
-            path.unlink()
+            with explaining("write", path):
+                path.unlink()
         del archive.made[name]
     kept = {f"{entry.content}.jpg" for visit in visits for entry in visit.shown.values()}
     for path in (archive.folder / PRIVATE).glob("*.jpg"):
@@ -119,12 +125,13 @@ def _update(archive: Archive, wanted: str, facts: object, make: Callable[[], byt
 
 
 def _is_ours(archive: Archive, path: Path) -> bool:
-    return path.is_file() and _mark(archive, digest_of(path)).exists()
+    with explaining("read", path):
+        return os.path.isfile(path) and _mark(archive, digest_of(path)).exists()
 
 
 def _mark(archive: Archive, digest: str) -> Path:
     """An empty file vouches for each page that we wrote, wherever its folder has gone since."""
-    return archive.folder / PRIVATE / f"{digest}.made"
+    return archive.folder / PRIVATE / f"{digest}{MARK}"
 
 
 def _preview(archive: Archive, entry: Entry) -> Pixels | None:
@@ -137,7 +144,7 @@ def _preview(archive: Archive, entry: Entry) -> Pixels | None:
     except UnreadablePhotoError as error:
         logging.getLogger("handlens").warning("Left off the sheet: %s: %s", entry.file, error)
         return None
-    with atomic_write(kept) as stream:
+    with atomic_write(kept, one_of_many=True) as stream:
         stream.write(jpeg_of(picture, 93))
     return picture
 

@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
 from handlens.model.model import Model
-from handlens.ortho.archive import PRIVATE, UNNAMED, Archive, Entry
+from handlens.ortho.archive import UNNAMED, Archive, Entry
 from handlens.ortho.filing import enter, name_sitting, patient_folder, unnamed, visit_for
 from handlens.ortho.naming import Named, name_views
 from handlens.ortho.pages import remove_if_empty, update_pages
@@ -20,11 +20,14 @@ from handlens.ortho.tables import MANIFEST, SITTINGS, amend, apply_tables, code_
 from handlens.ortho.views import ARCHES, LABEL_OF
 from handlens.ortho.visits import Visit, sharpness, visits_in
 from handlens.photos.find import as_photos, gather, lies_in, normalised, require_photos
+from handlens.photos.made import PRIVATE
 from handlens.photos.outputs import check_output
-from handlens.photos.source import PhotoFile
+from handlens.photos.source import PhotoFile, warn_skipped
 from handlens.support.errors import HandlensError, UsageError
-from handlens.support.files import atomic_write, locked
+from handlens.support.files import atomic_write, explaining, locked
+from handlens.support.partials import clear_leftovers, folders_in
 from handlens.support.typed import PathLike
+from handlens.support.words import quoted
 
 
 @dataclass(frozen=True)
@@ -94,10 +97,12 @@ def sort_records(
     given = [Path(own.path) for own in sources]
     folder, reading = Path(folder), Reading(jobs, cache, progress)
     _check_call(given, folder, patient, method)
+    if not dry_run:
+        _check_tables(folder)
     clinic = _settings(folder, settings)
-    found = [
-        own for own in gather(sources) if isinstance(own, PhotoFile) and not lies_in(own, folder)
-    ]
+    found, inside = list[PhotoFile](), list[PhotoFile]()
+    for photo in (photo for photo in gather(sources) if isinstance(photo, PhotoFile)):
+        (inside if lies_in(photo, folder) else found).append(photo)
     if given:
         require_photos(found, given)
     named = name_views(found, model, clinic, reading, by_rules=method is not None)
@@ -110,19 +115,27 @@ def sort_records(
     named = [replace(distinct.get(own.digest, own), photo=own.photo) for own in named]
     roots = [own if own.is_dir() or own.suffix.lower() == ".zip" else own.parent for own in given]
     with _opened(folder, dry=dry_run or (bool(named) and not distinct)) as archive:
+        notes = _notes_on_strays(archive, inside)
         apply_tables(archive)
-        before, notes = set(archive.entries), []
+        before = set(archive.entries)
         for sitting, (name, why) in zip(
             sittings, patients_of(sittings, roots, patient and normalised(patient)), strict=True
         ):
             notes += _file(archive, sitting, name, why, reading)
-        new = [own for own in distinct.values() if own.digest not in before]
-        visits = _finish(archive, new, clinic, reading)
+        lost = _copy(
+            archive, [own for own in named if own.digest and own.digest not in before], reading
+        )
+        visits = _finish(archive, clinic, reading)
+    named = [
+        Named(own.photo, "unreadable", lost[own.photo.path]) if own.photo.path in lost else own
+        for own in named
+    ]
     numbers = {
         own.digest: number for number, sitting in enumerate(sittings, 1) for own in sitting.photos
     }
     sharpest = {own.digest for visit in visits for own in visit.sharpest.values()}
-    added = {id(own.photo) for own in new}
+    firsts = {own.digest: own for own in reversed(named) if own.digest and own.digest not in before}
+    added = {id(own.photo) for own in firsts.values()}
     rows = [
         _row(
             own,
@@ -153,6 +166,7 @@ def amend_records(
     folder: Path, views: Mapping[str, str] | None = None, patients: Mapping[str, str] | None = None
 ) -> Records:
     """Correct views, by photo id, and patients, by "folder/visit" as it is now."""
+    _check_tables(folder)
     clinic = _settings(folder, None)
     with _opened(folder, dry=False) as archive:
         apply_tables(archive)
@@ -162,7 +176,7 @@ def amend_records(
             {photo: (view, "the view") for photo, view in (views or {}).items()},
             patients or {},
         )
-        visits = _finish(archive, [], clinic, Reading(progress=False))
+        visits = _finish(archive, clinic, Reading(progress=False))
         for patient, _ in before - archive.visits().keys():
             remove_if_empty(folder / patient)
         return Records([], visits, [])
@@ -181,13 +195,31 @@ def _check_call(
         )
     if not given and not (folder / PRIVATE).is_dir():
         raise UsageError(f"{folder} holds no records yet: name the photos to sort")
-    check_output(folder / MANIFEST)
     if (folder / MANIFEST).exists() and not (folder / PRIVATE).is_dir():
-        with (folder / MANIFEST).open("rb") as stream:
+        with explaining("read", folder / MANIFEST), (folder / MANIFEST).open("rb") as stream:
             if b"ada_code" not in stream.readline():
                 raise HandlensError(
                     f"{folder / MANIFEST} is not from handlens: choose another folder"
                 )
+
+
+def _check_tables(folder: Path) -> None:
+    for name in (MANIFEST, SITTINGS):
+        check_output(folder / name)
+
+
+def _notes_on_strays(archive: Archive, inside: Sequence[PhotoFile]) -> list[str]:
+    """Name the user's photos that lie among the records, in a folder that was given, unfiled."""
+    if not inside:
+        return []
+    filed = {os.path.realpath(archive.folder / entry.file) for entry in archive.entries.values()}
+    strays = [
+        photo.path
+        for photo in inside
+        if not photo.refusal and os.path.realpath(photo.path) not in filed
+    ]
+    note = f"Not sorted: {quoted(strays)}. To sort a photo, move it out of {archive.folder}."
+    return [note] if strays else []
 
 
 def _settings(folder: Path, path: PathLike | None) -> Settings:
@@ -197,11 +229,12 @@ def _settings(folder: Path, path: PathLike | None) -> Settings:
 
 @contextmanager
 def _opened(folder: Path, *, dry: bool) -> Iterator[Archive]:
-    if dry:
-        yield Archive(folder, dry=True)
-        return
-    with locked(folder / PRIVATE / "lock"):
-        yield Archive(folder, dry=False)
+    with nullcontext() if dry else locked(folder / PRIVATE / "lock"):
+        if not dry:
+            clear_leftovers(folders_in(folder))
+        archive = Archive(folder, dry=dry)
+        warn_skipped(archive.closed)
+        yield archive
 
 
 def _file(
@@ -247,19 +280,26 @@ def _file(
     return notes
 
 
-def _finish(
-    archive: Archive, new: Sequence[Named], clinic: Settings, reading: Reading
-) -> list[Visit]:
+def _copy(archive: Archive, new: Sequence[Named], reading: Reading) -> dict[str, str]:
+    """Copy the new photos to their places. Returns, by path, why any could not be read again."""
+    if archive.dry:
+        return {}
+    archive.save()  # first, so that a killed run's copies are known as ours
+    alike: dict[str, list[PhotoFile]] = {}
+    for named in new:
+        alike.setdefault(named.digest, []).append(named.photo)
+    lost = in_order(
+        lambda digest: archive.copy(alike[digest], archive.entries[digest]),
+        list(alike),
+        Reading(reading.jobs, progress=False),
+    )
+    return {path: reason for reasons in lost for path, reason in reasons.items()}
+
+
+def _finish(archive: Archive, clinic: Settings, reading: Reading) -> list[Visit]:
     if archive.dry:
         return visits_in(archive, clinic)
-    archive.save()  # first, so that a killed run's copies are known as ours
-    list(
-        in_order(
-            lambda own: archive.copy(own.photo, archive.entries[own.digest]),
-            new,
-            Reading(reading.jobs, progress=False),
-        )
-    )
+    archive.save()
     visits = visits_in(archive, clinic)
     write_tables(archive, visits, clinic)
     update_pages(archive, visits, clinic, reading)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from handlens.ortho.views import ARCHES, LABEL_OF, OTHER_SIDE, SHEET, view_named
 from handlens.support.errors import HandlensError
+from handlens.support.files import explaining
 
 SETTINGS_FILE = "clinic.toml"
 TEMPLATE = b"""\
@@ -41,7 +42,8 @@ class Settings:
 
 def read_settings(path: Path) -> Settings:
     try:
-        given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with explaining("read", path):
+            given = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise HandlensError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:

@@ -1,5 +1,6 @@
 """A visit's photos, with the one that stands for each view."""
 
+import os
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -49,7 +50,9 @@ def visits_in(archive: Archive, settings: Settings) -> list[Visit]:
         for entry in (own for retakes in takes.values() if len(retakes) > 1 for own in retakes):
             if entry.sharpness is None:
                 path = archive.folder / entry.file
-                entry.sharpness = sharpness(PhotoFile(str(path) if path.exists() else entry.source))
+                entry.sharpness = sharpness(
+                    PhotoFile(str(path) if os.path.exists(path) else entry.source)
+                )
         sharpest = {
             view: max(own, key=lambda entry: entry.sharpness or 0) for view, own in takes.items()
         }

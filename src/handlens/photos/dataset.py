@@ -1,28 +1,32 @@
 """Labelled photos, from class folders, a zip of them, or a table."""
 
 import logging
-import os
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from handlens.photos.find import Parts, is_zip, list_photos, normalised
+from handlens.photos.find import SPLITS, is_zip, list_photos
+from handlens.photos.locating import Wanted, locate
+from handlens.photos.made import UNFAMILIAR, UNSURE, Parts
 from handlens.photos.source import Photo, PhotoFile, Skipped, at_scale
 from handlens.photos.table import TABLE_SUFFIXES, read_table
 from handlens.support.errors import HandlensError
 from handlens.support.typed import PathLike
 
-_SPLITS = {
-    **dict.fromkeys(("train", "training"), "train"),
-    **dict.fromkeys(("val", "valid", "validation"), "val"),
-    **dict.fromkeys(("test", "testing"), "test"),
-}
 _COLUMNS = {
     "path": ("path", "filepath", "imagepath", "file", "filename", "image", "photo"),
     "label": ("label", "class", "category"),
     "group": ("group",),
     "split": ("split",),
 }
+#: Tried only if no row has the usual headings, since these can also mean something else.
+_LOOSER_HEADINGS = {
+    "path": (
+        "imagefile", "imagefilename", "imagename", "imageid", "imgpath", "imgname", "imgid", "img",
+        "photoname", "photoid", "picture", "fileid", "fname", "idcode", "id",
+    ),
+    "label": ("labels", "classname", "target", "diagnosis"),
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ def read_dataset(
         )
     if not dataset.samples:
         first = "".join(f" ({item.path}: {item.reason})" for item in dataset.skipped[:1])
-        if not need_labels:
+        if not need_labels or [item.path for item in dataset.skipped] == [str(path)]:
             raise HandlensError(f"{path} has no photos{first}")
         raise HandlensError(
             f"{path} has no labelled photos{first}: put the photos of each class in a folder "
@@ -87,10 +91,12 @@ def read_dataset(
 
 
 def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool) -> Dataset:
-    listing = list_photos(root)
+    listing = list_photos(root, labelled=need_labels)
+    no_classes = {UNSURE, UNFAMILIAR} - {*known_classes}
 
     def children(parts: Parts) -> list[str]:
-        return sorted(folder[-1] for folder in listing.folders if folder[:-1] == parts)
+        names = (folder[-1] for folder in listing.folders if folder[:-1] == parts)
+        return sorted(name for name in names if name not in no_classes)
 
     # Zipping and unzipping wrap the data in one more folder.
     top: Parts = ()
@@ -105,15 +111,18 @@ def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool)
         top = (*top, names[0])
     if top and not is_zip(root):
         logging.getLogger("handlens").info("Taking the classes from %s.", root.joinpath(*top))
-    splits = {name: _SPLITS[name.lower()] for name in names if name.lower() in _SPLITS}
+    splits = {name: SPLITS[name.lower()] for name in names if name.lower() in SPLITS}
     nested = {name for name in names if children((*top, name))}
     if not nested & set(splits) or (len(splits) == 1 and nested - set(splits)):
         splits = {}  # a class may well be called "train"
     depth = len(top) + bool(splits)
-    samples, skipped = [], []
+    samples, skipped = [], [Skipped(shut.path, shut.refusal or "") for _, shut in listing.closed]
     for parts, photo in listing.photos:
-        if len(parts) < depth + 2 and not need_labels:
+        apart = [name for name in parts[: depth + 1] if name in no_classes]
+        if (apart or len(parts) < depth + 2) and not need_labels:
             samples.append(Sample(photo, "/".join(parts), ""))
+        elif apart:
+            skipped.append(Skipped(photo.path, f"still in {apart[0]}: move it to its class"))
         elif len(parts) < depth + 2:
             skipped.append(Skipped(photo.path, "not in a class folder"))
         elif splits and parts[len(top)] not in splits:
@@ -127,47 +136,37 @@ def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool)
 
 
 def _from_table(table: Path, need_labels: bool) -> Dataset:
-    rows = read_table(table, _COLUMNS, required=("path", "label") if need_labels else ("path",))
-    names = [row.cells.pop("path").replace("\\", "/") for row in rows]
-    # A table written by `predict --csv` has paths from where the command ran.
-    base = max(
-        (table.parent, Path()),
-        key=lambda folder: sum(os.path.isfile(folder / name) for name in names),
+    required = ("path", "label") if need_labels else ("path",)
+    rows = read_table(
+        table, _COLUMNS, required, {name: _LOOSER_HEADINGS[name] for name in required}
     )
+    wanted = [
+        Wanted(
+            row.number,
+            row.cells.pop("path").replace("\\", "/"),
+            " ".join(row.cells.pop("label", "").split()),
+            row.cells.pop("split", "").lower(),
+        )
+        for row in rows
+    ]
     samples: dict[str, Sample] = {}
     skipped = []
     spellings: dict[str, str] = {}
-    listed: dict[Path, dict[str, list[str]]] = {}
-    for row, name in zip(rows, names, strict=True):
-        where = f"{table}, row {row.number}"
-        label = " ".join(row.cells.pop("label", "").split())
+    for row, cells, (file, name) in zip(rows, wanted, locate(table, wanted), strict=True):
+        where, label, split = f"{table}, row {row.number}", cells.label, cells.split
         if not name or (need_labels and not label):
             skipped.append(Skipped(name or where, f"its row has no {'label' if name else 'path'}"))
             continue
         if (usual := spellings.setdefault(label.casefold(), label)) != label:
             raise HandlensError(f"{where}: '{label}' is spelled '{usual}' above: use one spelling")
-        split = row.cells.pop("split", "").lower()
-        if split and split not in _SPLITS:
+        if split and split not in SPLITS:
             raise HandlensError(f"{where}: the split is '{split}', but must be train, val or test")
-        photo = PhotoFile(str(_as_on_disk(base / name, listed)))
+        photo = PhotoFile(str(file))
         group = row.cells.pop("group", "").casefold()
-        sample = Sample(photo, name, label, group, _SPLITS.get(split, ""), row.cells)
+        sample = Sample(photo, name, label, group, SPLITS.get(split, ""), row.cells)
         first = samples.setdefault(photo.path, sample)
         if (first.label, first.group, first.split) != (label, group, sample.split):
             raise HandlensError(
                 f"{where}: {name} is listed above with another label, group or split: keep one row"
             )
     return Dataset(list(samples.values()), sorted(spellings.values()), skipped)
-
-
-def _as_on_disk(path: Path, listed: dict[Path, dict[str, list[str]]]) -> Path:
-    """Find a file named in another letter case or Unicode form. `listed` keeps folders' names."""
-    if os.path.exists(path) or path == path.parent:
-        return path
-    folder = _as_on_disk(path.parent, listed)
-    if folder not in listed:
-        listed[folder] = {}
-        for name in os.listdir(folder) if os.path.isdir(folder) else []:
-            listed[folder].setdefault(normalised(name).casefold(), []).append(name)
-    matches = listed[folder].get(path.name.casefold(), [])
-    return folder / matches[0] if len(matches) == 1 else path

@@ -8,12 +8,12 @@ from typing import BinaryIO
 
 from handlens.photos.formats import is_photo_file
 from handlens.support.errors import HandlensError
-from handlens.support.files import atomic_write
+from handlens.support.files import atomic_write, check_not_held
 from handlens.support.spreadsheet import write_csv
 
 
 def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
-    """Refuse an output path that is a photo, one of `inputs`, or not writable.
+    """Refuse an output path that is a photo, one of `inputs`, not writable, or open in Excel.
 
     Commands call this before their long work, so that a wrong name costs no time.
     """
@@ -26,7 +26,17 @@ def check_output(path: Path, inputs: Iterable[Path] = ()) -> None:
         )
     if target.exists() and any(source.exists() and source.samefile(target) for source in inputs):
         raise HandlensError(f"{path} is also an input: choose another name for the output")
-    folder = next(parent for parent in target.parents if parent.exists())
+    _check_writable(path, target.parent)
+    check_not_held(path)
+
+
+def check_output_folder(path: Path) -> None:
+    """Refuse a folder of results that could not be made or added to."""
+    _check_writable(path, Path(os.path.realpath(path)))
+
+
+def _check_writable(path: Path, folder: Path) -> None:
+    folder = next(parent for parent in (folder, *folder.parents) if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise HandlensError(f"cannot write {path}: {folder} is not a folder that you may write to")
 

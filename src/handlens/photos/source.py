@@ -20,6 +20,7 @@ from handlens.photos.decode import decoded
 from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
 from handlens.photos.view import View
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
+from handlens.support.files import cause_of
 from handlens.support.typed import Array, Pixels
 from handlens.support.words import counted
 
@@ -56,7 +57,8 @@ def warn_skipped(skipped: Sequence[Skipped]) -> None:
 class PhotoFile:
     """A file on disk, or the `member` of an open zip `archive`. `path` is its name for users.
 
-    If it is kept under another name, or is an open stream, that is its `location`.
+    If it is kept under another name, or is an open stream, that is its `location`. One with a
+    `refusal` stands for a folder that could not be searched, so that it is named like a photo.
     """
 
     path: str
@@ -64,10 +66,13 @@ class PhotoFile:
     member: zipfile.ZipInfo | None = field(default=None, repr=False)
     px_per_mm: float | None = None
     location: Path | IO[bytes] | None = field(default=None, repr=False)
+    refusal: str | None = field(default=None, repr=False)
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
         """Yield the file's bytes as a seekable stream."""
+        if self.refusal:
+            raise UnreadablePhotoError(self.refusal)
         if PurePosixPath(self.path).suffix.lower() in RAW_SUFFIXES:
             raise UnreadablePhotoError("a camera raw file: export it as JPEG or TIFF")
         if self.location is not None and not isinstance(self.location, Path):
@@ -79,9 +84,17 @@ class PhotoFile:
         except FileNotFoundError:
             raise UnreadablePhotoError("no such file") from None
         except OSError as error:
-            raise UnreadablePhotoError(f"cannot be opened: {error.strerror}") from None
+            cause = cause_of(error, "read", self.on_disk)
+            raise UnreadablePhotoError(f"cannot be opened: {cause}") from None
         with stream:
             yield stream
+
+    def content(self) -> bytes:
+        with self.stream() as stream:
+            try:
+                return stream.read()
+            except OSError as error:
+                raise UnreadablePhotoError(f"cannot be read: {error.strerror}") from None
 
     @contextmanager
     def opened(self) -> Iterator[tuple[IO[bytes], bytes]]:

@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import logging
 import re
 import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -11,6 +12,7 @@ from pathlib import Path
 
 from handlens.photos.find import normalised
 from handlens.support.errors import HandlensError
+from handlens.support.files import explaining
 from handlens.support.spreadsheet import from_text_cell
 from handlens.support.words import quoted
 
@@ -28,24 +30,42 @@ class Row:
 
 
 def read_table(
-    path: Path, columns: Mapping[str, Collection[str]], required: Collection[str]
+    path: Path,
+    columns: Mapping[str, Collection[str]],
+    required: Collection[str],
+    looser: Mapping[str, Collection[str]] | None = None,
 ) -> list[Row]:
     """Read the rows under the first header that has the `required` columns.
 
     `columns` gives each known column's accepted headings, best first, in lower case and without
-    spaces. Other columns keep their own heading.
+    spaces. Other columns keep their own heading. The `looser` headings are accepted as well if
+    there is no header without them.
     """
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise HandlensError(
             f"{path} is larger than the limit of {MAX_TABLE_BYTES >> 20} MB a table"
         )
     is_workbook = path.suffix.lower().startswith(".xls")
-    for sheet in _sheets(path) if is_workbook else _readings(path):
+    with explaining("read", path):
+        content = path.read_bytes()
+    workbook = _sheets(path, content) if is_workbook else None
+    wider = {name: (*usual, *(looser or {}).get(name, ())) for name, usual in columns.items()}
+    attempts = (
+        (accepted, sheet)
+        for accepted in (columns, wider)
+        for sheet in (_readings(path, content) if workbook is None else workbook)
+    )
+    for accepted, sheet in attempts:
         rows = enumerate(([_text(cell) for cell in row] for row in sheet), start=1)
         names: list[str] = []
         try:
             for _, headings in itertools.islice(rows, _HEADER_WITHIN):
-                if set(required) <= set(names := _column_names(headings, columns)):
+                if set(required) <= set(names := _column_names(headings, accepted)):
+                    if accepted is wider:
+                        taken = (
+                            f"'{headings[names.index(name)]}' as the {name}" for name in required
+                        )
+                        logging.getLogger("handlens").info("Taking %s.", " and ".join(taken))
                     return list(_rows(path, rows, headings, names, columns))
         except csv.Error as error:
             if set(required) <= set(names):  # before the header, it is the wrong separator
@@ -88,33 +108,45 @@ def _text(cell: object) -> str:
     return "" if cell is None else from_text_cell(normalised(str(cell)).replace("\0", "").strip())
 
 
-def _readings(path: Path) -> Iterator[Iterable[Iterable[object]]]:
+def _readings(path: Path, content: bytes) -> Iterator[Iterable[Iterable[object]]]:
     """Yield the file split at each separator in use; only the right one shows the header."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise HandlensError(
             f'{path} is not UTF-8 text: save it as "CSV UTF-8" or as an Excel workbook (.xlsx)'
         ) from None
     for separator in ",;\t|":
-        yield csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+        lines = io.StringIO(text, newline=None)
+        yield csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
 
 
-def _sheets(path: Path) -> list[list[list[object]]]:
+def _sheets(path: Path, content: bytes) -> list[list[list[object]]]:
     import openpyxl
 
     sheets = []
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and other features unread
-            workbook = openpyxl.load_workbook(path, data_only=True)
+            workbook = openpyxl.load_workbook(io.BytesIO(content), data_only=True)
         for sheet in workbook.worksheets:
             if sheet.sheet_state != "visible":
                 continue
-            rows = [list(row) for row in sheet.iter_rows(values_only=True)]
+            rows = [
+                [_shown(cell.value, cell.number_format) for cell in row]
+                for row in sheet.iter_rows()
+            ]
             for merged in sheet.merged_cells.ranges:  # a label merged down several rows
                 for row in rows[merged.min_row : merged.max_row]:
                     row[merged.min_col - 1] = rows[merged.min_row - 1][merged.min_col - 1]
             sheets.append(rows)
     except Exception as error:  # the zip and XML layers raise many kinds
-        raise HandlensError(f"{path} is not an Excel workbook, or is damaged or locked") from error
+        raise HandlensError(
+            f"{path} is not an Excel workbook, or is damaged or has a password"
+        ) from error
     return sheets
+
+
+def _shown(value: object, number_format: str) -> object:
+    """Give a whole number the leading zeros that a format such as 0000 shows."""
+    is_padded = type(value) in (int, float) and set(number_format) == {"0"}
+    return _text(value).zfill(len(number_format)) if is_padded else value

@@ -10,9 +10,9 @@ from fastapi.responses import Response
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
-from handlens.ortho.archive import PRIVATE
 from handlens.ortho.records import Records, amend_records, sort_records
 from handlens.ortho.settings import SETTINGS_FILE
+from handlens.photos.made import PRIVATE
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View

@@ -18,6 +18,7 @@ from handlens.photos.source import PhotoFile, Skipped, picture_of
 from handlens.photos.view import View
 from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.files import atomic_write
+from handlens.support.partials import clear_leftovers
 from handlens.web.projects import Item, Project
 
 MOST_PHOTOS, MOST_PHOTO_BYTES, MOST_UNPACKED_BYTES = 20_000, 200 * 2**20, 4 * 2**30
@@ -93,13 +94,14 @@ def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Re
                 hashlib.sha256(digest + bytes([label is None])).hexdigest()[:24], photo.path, label
             )
             stream.seek(0)
-            with atomic_write(project.folder / "photos" / item.id) as copy:
+            with atomic_write(project.folder / "photos" / item.id, one_of_many=True) as copy:
                 shutil.copyfileobj(stream, copy)
-        with atomic_write(project.thumbnail(item.id)) as copy:
+        with atomic_write(project.thumbnail(item.id), one_of_many=True) as copy:
             copy.write(jpeg_of(small, 80))
         return item
 
     check_room(project, [label for _, label in photos])
+    clear_leftovers([project.folder / "photos", project.folder / "thumbnails"])
     results = list(in_order(one, photos, Reading(progress=False)))
     skipped, added = [own for own in results if isinstance(own, Skipped)], 0
     with project.changing() as saved:

@@ -14,7 +14,7 @@ function leafCard(page, row) {
   return h("article.card.wide",
     overlay && h("a", { href: overlay, target: "_blank" }, h("img", { src: overlay, alt: `Lesions in ${row.path}`, loading: "lazy" })),
     h("div",
-      h("h3", row.status === "ok" ? row.finding : "No diagnosis", row.disease && ` (${percent(row.confidence)})`, " ", badge(row.status)),
+      h("h3", { ok: row.finding, duplicate: "Not counted again" }[row.status] ?? "No diagnosis", row.disease && ` (${percent(row.confidence)})`, " ", badge(row.status)),
       h("p", facts.filter(Boolean).join(" · ")),
       h("small", row.path, row.leaf && `, leaf ${row.leaf}`)));
 }
