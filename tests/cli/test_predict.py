@@ -126,7 +126,9 @@ def test_a_closed_folder_is_named_and_the_rest_is_done(
 ):
     closed = close_folder(monkeypatch, own_seeds / "lost+found")
     named = {"path": str(closed), "reason": "the folder cannot be opened: Permission denied"}
-    *rows, last = cli("predict", model_file, own_seeds, "--json").json
+    result = cli("predict", model_file, own_seeds, "--json")
+    *rows, last = result.json
+    assert (result.status, "1 folder skipped." in result.err) == (0, True)
     assert (len(rows), last["status"], last.items() >= named.items()) == (36, "unreadable", True)
     table = cli("features", own_seeds, "--set", "lbp", "-o", tmp_path / "f.csv", "--json").json
     assert (table["n"], table["skipped"]) == (36, [named])

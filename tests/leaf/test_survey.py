@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import handlens
+from handlens.leaf import survey
 from scripts.build_leaf_head import grouped_table
 from tests.helpers import decode, encoded, scene, write
 from tests.leaf.drawing import draw_leaf, photograph
@@ -135,3 +136,10 @@ def test_a_copied_photo_counts_once_in_its_plot(cli, tmp_path, weights):
     assert float(a["mean_affected_percent"]) == pytest.approx(half, abs=0.01)
     assert f"the same photo as {spotted}" in a["left_out"]
     assert "The same photo counts in 2 plots" in result.err
+
+
+def test_a_photo_that_goes_before_it_is_diagnosed_is_unreadable(tmp_path, model, monkeypatch):
+    photo, real = write(tmp_path / "1.png", encoded(photograph([draw_leaf(0)]))), survey.find_leaves
+    monkeypatch.setattr(survey, "find_leaves", lambda picture: photo.unlink() or real(picture))
+    (row,) = handlens.survey_leaves(photo, model)
+    assert (row.status, row.withheld, row.affected_percent) == ("unreadable", "no such file", None)

@@ -151,6 +151,7 @@ def test_table_paths_start_at_the_table_in_any_letter_case(tmp_path):
         ("t.csv", "path,label\n1.jpg,é".encode("cp1252"), 'save it as "CSV UTF-8"'),
         ("t.csv", b"path,label\n1.jpg,a\n1.jpg,b", "row 3: 1.jpg is listed above"),
         ("t.csv", b"path,label\n1.jpg,Smut\n2.jpg,smut", "row 3: 'smut' is spelled 'Smut'"),
+        ("t.csv", "path,label\n1.jpg,rust\n2.jpg,ｒust.".encode(), "is spelled 'rust'"),
         ("t.csv", b"path,label\n1.jpg,spot, brown", "row 2, has more cells"),
         ("t.csv", b'path,label\n1.jpg,"a\n2.jpg,b\n3.jpg,b', "quote"),
         ("t.csv", b"path,label,label\n1.jpg,a,b", "two columns named 'label'"),

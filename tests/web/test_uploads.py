@@ -56,3 +56,5 @@ def test_outputs_in_a_chosen_folder_are_left_out(browser, tmp_path):
 
     assert sent(folder) == ["photos/a/1.png", "photos/lot/overlays/mine.png"]
     assert sent(folder / "sorted") == ["sorted/b/1.png"]
+    (folder / "sorted").rename(folder / "train")
+    assert "photos/train/b/1.png" in sent(folder)

@@ -1,6 +1,7 @@
 """Labelled photos, from class folders, a zip of them, or a table."""
 
 import logging
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -157,7 +158,8 @@ def _from_table(table: Path, need_labels: bool) -> Dataset:
         if not name or (need_labels and not label):
             skipped.append(Skipped(name or where, f"its row has no {'label' if name else 'path'}"))
             continue
-        if (usual := spellings.setdefault(label.casefold(), label)) != label:
+        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+        if (usual := spellings.setdefault(plain, label)) != label:
             raise HandlensError(f"{where}: '{label}' is spelled '{usual}' above: use one spelling")
         if split and split not in SPLITS:
             raise HandlensError(f"{where}: the split is '{split}', but must be train, val or test")

@@ -26,7 +26,7 @@ from handlens.photos.made import (
     folder_of,
     is_evidence,
 )
-from handlens.photos.source import Photo, PhotoArray, PhotoFile
+from handlens.photos.source import CLOSED, Photo, PhotoArray, PhotoFile
 from handlens.photos.zips import name_of, open_zip, unreadable_names
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Array, PathLike
@@ -208,7 +208,7 @@ def _list_folder(
         names = os.listdir(folder)
         os.stat(os.path.join(folder, "."))  # its names may be open to us, and its files not
     except OSError as error:
-        refusal = f"the folder cannot be opened: {error.strerror}"
+        refusal = f"{CLOSED}: {error.strerror}"
         listing.closed.append((parts, PhotoFile(str(folder), refusal=refusal)))
         return
     above |= {folder.resolve()}

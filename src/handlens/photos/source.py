@@ -6,6 +6,7 @@ import logging
 import math
 import stat
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -23,6 +24,9 @@ from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageEr
 from handlens.support.files import cause_of
 from handlens.support.typed import Array, Pixels
 from handlens.support.words import counted
+
+#: How the reason for skipping a folder starts.
+CLOSED = "the folder cannot be opened"
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,9 @@ def warn_skipped(skipped: Sequence[Skipped]) -> None:
     log = logging.getLogger("handlens")
     for item in skipped:
         log.warning("Skipped %s: %s", item.path, item.reason)
-    if skipped:
-        log.warning("%s skipped.", counted(len(skipped), "photo"))
+    kinds = Counter("folder" if item.reason.startswith(CLOSED) else "photo" for item in skipped)
+    if kinds:
+        log.warning("%s skipped.", " and ".join(counted(kinds[kind], kind) for kind in kinds))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 // Leaving out of a dropped folder the pictures that handlens wrote there. Files are sent a few at a
 // time, so the server never sees a folder's list of them beside the pictures.
 const LIST = /^(.*\/)(\.handlens-outputs|\.handlens\/ledger\.json)$/;
+const SPLIT = /(^|\/)(train(ing)?|val(id(ation)?)?|test(ing)?)\/$/i;
 
 function parsed(text) {
   try {
@@ -25,9 +26,10 @@ export async function withoutOutputs(files) {
   for (const { file, name } of files) {
     const [, folder, list] = name.normalize().match(LIST) ?? [];
     if (!list) continue;
-    const wasDropped = folder.split("/").filter(Boolean).length === 1;
+    // Copies are wanted if their folder is all that was dropped, or is a split.
+    const askedFor = SPLIT.test(folder) || files.every((other) => other.name.normalize().startsWith(folder) || other.name.includes("/."));
     for (const output of outputsIn(await file.text(), list.endsWith(".json"))) {
-      if (output.drawn || !wasDropped) sizes.set(`${folder}${output.file}`.normalize(), output.size);
+      if (output.drawn || !askedFor) sizes.set(`${folder}${output.file}`.normalize(), output.size);
     }
   }
   return files.filter(({ file, name }) => {
