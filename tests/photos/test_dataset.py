@@ -9,6 +9,7 @@ from handlens import HandlensError
 from handlens.photos.dataset import read_dataset
 from handlens.photos.find import gather
 from handlens.support.errors import UnreadablePhotoError
+from tests.faults import close_folder, hold_open
 from tests.helpers import write
 
 PAIRS = [("a/1.jpg", "a"), ("b/2.jpg", "b")]
@@ -150,6 +151,7 @@ def test_table_paths_start_at_the_table_in_any_letter_case(tmp_path):
         ("t.csv", "path,label\n1.jpg,é".encode("cp1252"), 'save it as "CSV UTF-8"'),
         ("t.csv", b"path,label\n1.jpg,a\n1.jpg,b", "row 3: 1.jpg is listed above"),
         ("t.csv", b"path,label\n1.jpg,Smut\n2.jpg,smut", "row 3: 'smut' is spelled 'Smut'"),
+        ("t.csv", "path,label\n1.jpg,rust\n2.jpg,ｒust.".encode(), "is spelled 'rust'"),
         ("t.csv", b"path,label\n1.jpg,spot, brown", "row 2, has more cells"),
         ("t.csv", b'path,label\n1.jpg,"a\n2.jpg,b\n3.jpg,b', "quote"),
         ("t.csv", b"path,label,label\n1.jpg,a,b", "two columns named 'label'"),
@@ -167,3 +169,18 @@ def test_a_table_that_cannot_be_used_names_the_cause(tmp_path, name, content, me
 def test_where_labels_are_optional_an_empty_table_is_not_asked_for_them(tmp_path):
     with pytest.raises(HandlensError, match=r"t\.csv has no photos$"):
         read_dataset(write(tmp_path / "t.csv", b"path,plot\n"), need_labels=False)
+
+
+def test_a_closed_folder_is_skipped_and_is_no_class(tmp_path, monkeypatch):
+    make(tmp_path, "a/1.jpg", "b/2.jpg")
+    closed = [close_folder(monkeypatch, tmp_path / name) for name in ("a/old", "lost+found")]
+    dataset = read_dataset(tmp_path)
+    assert (pairs(tmp_path), dataset.classes) == (PAIRS, ["a", "b"])
+    assert [item.path for item in dataset.skipped] == [*map(str, closed)]
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "labels.xlsx", "photos.zip"])
+def test_a_file_that_another_program_holds_gets_the_remedy(tmp_path, monkeypatch, name):
+    path = hold_open(monkeypatch, write(tmp_path / name, b""), even_to_read=True)
+    with pytest.raises(HandlensError, match=f"cannot read .*{name}: .* such as Excel: close it"):
+        read_dataset(path)

@@ -40,7 +40,8 @@ class Change:
         whole = any(view.fit == "full" for view in views)
         side = max(_LEAST_SIDE, *(view.side for view in views))
         levels = np.clip(np.rint(np.arange(256)[:, None] * self.gains), 0, 255).astype(np.uint8)
-        with decoded(content, View() if whole else View("within", side)) as picture:
+        view = View() if whole else View("within", side)
+        with decoded(content, view.decoded_like(views[0])) as picture:
             image = Image.fromarray(cv2.LUT(picture, levels[None]))
         if self.quality is None:
             return image

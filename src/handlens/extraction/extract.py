@@ -160,14 +160,8 @@ def _compute(
             if with_sketch and view == SKETCH_VIEW:
                 facts, looks = facts_of(content), np.zeros(1, _LOOKS)
                 looks["sketch"] = sketch_of(picture, facts)
-                looks["fingerprint"] = fingerprint_of(picture, *_size(content))
+                looks["fingerprint"] = fingerprint_of(picture, facts)
     return [parts[index] for index in range(len(steps))], looks
-
-
-def _size(content):  # TEMP
-    from handlens.photos.formats import open_image
-
-    return (content if isinstance(content, PIL.Image.Image) else open_image(content)).size
 
 
 def cache_key(description: object) -> bytes:

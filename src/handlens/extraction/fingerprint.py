@@ -5,6 +5,7 @@ import threading
 import cv2
 import numpy as np
 
+from handlens.photos.facts import Facts
 from handlens.support.typed import Array, Floats, Pixels
 
 MOST_KEYPOINTS = 64
@@ -37,11 +38,9 @@ _MIRRORED = np.arange(128).reshape(4, 4, 8)[::-1, :, -np.arange(8)].ravel()
 _PER_THREAD = threading.local()
 
 
-def fingerprint_of(picture: Pixels, width: int, height: int) -> Array:
-    """Return one `FINGERPRINT`, as an array of length 1, for a photo stretched to a square.
-
-    `width` and `height` are those of the upright photo.
-    """
+def fingerprint_of(picture: Pixels, facts: Facts) -> Array:
+    """Return one `FINGERPRINT`, as an array of length 1, for a photo stretched to a square."""
+    width, height = sorted((facts.long_side, facts.short_side), reverse=not facts.portrait)
     record = np.zeros(1, FINGERPRINT)
     grey, record["to_frame"] = _detail_of(picture, width / height)
     record["shape"], record["grey"][0, : grey.size] = grey.shape, grey.ravel()

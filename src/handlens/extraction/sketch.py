@@ -20,6 +20,7 @@ SKETCH = np.dtype(
         ("format", "U5"),
         ("camera", "U40"),
         ("taken", np.float64),
+        ("portrait", np.bool_),
     ]
 )
 

@@ -15,13 +15,17 @@ from handlens.photos.view import LATEST_DECODING
 
 @dataclass(frozen=True)
 class Facts:
-    """`taken` is the camera's clock in seconds since 1970, or NaN. Sides are in stored pixels."""
+    """`taken` is the camera's clock in seconds since 1970, or NaN. Sides are in stored pixels.
+
+    A `portrait` is taller than wide when it is upright.
+    """
 
     long_side: int
     short_side: int
     format: str
     camera: str
     taken: float
+    portrait: bool
 
 
 def facts_of(photo: IO[bytes] | Image.Image, decoding: int = LATEST_DECODING) -> Facts:
@@ -31,7 +35,15 @@ def facts_of(photo: IO[bytes] | Image.Image, decoding: int = LATEST_DECODING) ->
     if not camera and math.isnan(taken) and THUMBNAIL in image.info:
         camera, taken = _camera_and_time(image.info[THUMBNAIL])
     kind = "JPEG" if image.format == "MPO" else image.format or ""
-    return Facts(max(image.size), min(image.size), kind, camera, taken)
+    portrait = (image.height > image.width) != _lies_sideways(image)
+    return Facts(max(image.size), min(image.size), kind, camera, taken, portrait)
+
+
+def _lies_sideways(image: Image.Image) -> bool:
+    with contextlib.suppress(Exception):
+        turn = Image.Image.getexif(image)[ExifTags.Base.Orientation]
+        return turn > 4 and image.format != "TIFF"  # Pillow gives a TIFF's upright size
+    return False
 
 
 def _camera_and_time(image: Image.Image) -> tuple[str, float]:

@@ -6,6 +6,7 @@ import logging
 import math
 import stat
 import zipfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -19,8 +20,12 @@ from handlens.photos.formats import MAX_FILE_BYTES, RAW_SUFFIXES
 from handlens.photos.in_memory import opened_picture
 from handlens.photos.view import View
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
+from handlens.support.files import cause_of
 from handlens.support.typed import Array, Pixels
 from handlens.support.words import counted
+
+#: How the reason for skipping a folder starts.
+CLOSED = "the folder cannot be opened"
 
 
 @dataclass(frozen=True)
@@ -47,15 +52,17 @@ def warn_skipped(skipped: Sequence[Skipped]) -> None:
     log = logging.getLogger("handlens")
     for item in skipped:
         log.warning("Skipped %s: %s", item.path, item.reason)
-    if skipped:
-        log.warning("%s skipped.", counted(len(skipped), "photo"))
+    kinds = Counter("folder" if item.reason.startswith(CLOSED) else "photo" for item in skipped)
+    if kinds:
+        log.warning("%s skipped.", " and ".join(counted(kinds[kind], kind) for kind in kinds))
 
 
 @dataclass(frozen=True)
 class PhotoFile:
     """A file on disk, or the `member` of an open zip `archive`. `path` is its name for users.
 
-    If it is kept under another name, or is an open stream, that is its `location`.
+    If it is kept under another name, or is an open stream, that is its `location`. One with a
+    `refusal` stands for a folder that could not be searched, so that it is named like a photo.
     """
 
     path: str
@@ -63,10 +70,13 @@ class PhotoFile:
     member: zipfile.ZipInfo | None = field(default=None, repr=False)
     px_per_mm: float | None = None
     location: Path | IO[bytes] | None = field(default=None, repr=False)
+    refusal: str | None = field(default=None, repr=False)
 
     @contextmanager
     def stream(self) -> Iterator[IO[bytes]]:
         """Yield the file's bytes as a seekable stream."""
+        if self.refusal:
+            raise UnreadablePhotoError(self.refusal)
         if PurePosixPath(self.path).suffix.lower() in RAW_SUFFIXES:
             raise UnreadablePhotoError("a camera raw file: export it as JPEG or TIFF")
         if self.location is not None and not isinstance(self.location, Path):
@@ -78,9 +88,17 @@ class PhotoFile:
         except FileNotFoundError:
             raise UnreadablePhotoError("no such file") from None
         except OSError as error:
-            raise UnreadablePhotoError(f"cannot be opened: {error.strerror}") from None
+            cause = cause_of(error, "read", self.on_disk)
+            raise UnreadablePhotoError(f"cannot be opened: {cause}") from None
         with stream:
             yield stream
+
+    def content(self) -> bytes:
+        with self.stream() as stream:
+            try:
+                return stream.read()
+            except OSError as error:
+                raise UnreadablePhotoError(f"cannot be read: {error.strerror}") from None
 
     @contextmanager
     def opened(self) -> Iterator[tuple[IO[bytes], bytes]]:

@@ -27,5 +27,5 @@ class NewerFileError(HandlensError):
 
 def missing_extra(purpose: str, extra: str) -> str:
     """Return the message for a feature whose optional dependency is not installed."""
-    command = f'pip install ".[{extra}]"'
+    command = f'pip install --only-binary :all: ".[{extra}]"'
     return f"{purpose} needs the '{extra}' extra: in the handlens folder, run {command}"

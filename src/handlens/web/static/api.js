@@ -1,5 +1,6 @@
 // Talking to the server, and getting files from the user.
 import { button, h, located, say, showProgress } from "./dom.js";
+import { withoutOutputs } from "./outputs.js";
 
 export async function api(method, path, body) {
   const isJson = body && !(body instanceof FormData);
@@ -36,11 +37,13 @@ export async function inBatches(stage, path, files, fields) {
   return answers.flat();
 }
 
-export async function upload(project, files, fields) {
+export async function upload(project, given, fields) {
+  const files = await withoutOutputs(given);
+  const passed = files.length < given.length ? [`Passed over ${given.length - files.length} of these, which handlens wrote itself`] : [];
   const answers = await inBatches("Adding photos", `/projects/${project.id}/photos`, files, fields);
   const repeated = answers.reduce((sum, own) => sum + own.repeated, 0);
   const skipped = answers.flatMap((own) => own.skipped).map((own) => `Skipped ${own.path}: ${own.reason}`);
-  say([...(repeated ? [`${repeated} of these were here already`] : []), ...skipped]);
+  say([...passed, ...(repeated ? [`${repeated} of these were here already`] : []), ...skipped]);
 }
 
 export async function finished(project) {
