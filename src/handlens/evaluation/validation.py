@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from handlens.learning.judge import UNSURE, Judge
-from handlens.model.changed import Changed
+from handlens.learning.steadying import Changed
 from handlens.model.fitting import Problem
 from handlens.splits.folds import assign_folds
 from handlens.support.errors import UsageError

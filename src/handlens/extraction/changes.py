@@ -12,10 +12,12 @@ from PIL import Image
 from handlens.photos.decode import decoded
 from handlens.photos.view import View
 
-#: The largest changes, as logarithms of the gains of red, green and blue: warmer, greener, lighter.
-_SWINGS = np.array([[0.08, 0, -0.115], [0, 0.04, 0], [0.23, 0.23, 0.23]])
+#: A change is one of these, and half of all are saving again.
+KINDS = ("warmer", "cooler", "lighter", "dimmer", *["saved again"] * 4)
+#: The usual size of each change of light, as logarithms of the gains of red, green and blue.
+_WARMER, _LIGHTER, _GREENER = np.array([[0.06, 0, -0.085], [0.165] * 3, [0, 0.03, 0]])
+_LIGHTS = {"warmer": _WARMER, "cooler": -_WARMER, "lighter": _LIGHTER, "dimmer": -_LIGHTER}
 _QUALITIES = (55, 85)
-_SHARE_SAVED_AGAIN = 2 / 3
 #: A photo is changed at this size at least, since JPEG's blocks would loom large in a smaller one.
 _LEAST_SIDE = 768
 
@@ -28,12 +30,14 @@ class Change:
     quality: int | None = None
 
     @classmethod
-    def random(cls, seed: bytes) -> Self:
-        """Return a change of the size that a cloud, a lamp or a messaging app makes."""
+    def random(cls, kind: str, seed: bytes) -> Self:
+        """Return a change of one of the `KINDS`, as large as a cloud, a lamp or an app makes."""
         random = np.random.default_rng(list(seed))
-        gains = np.exp(random.uniform(-1, 1, len(_SWINGS)) @ _SWINGS).round(3)
-        saved = random.random() < _SHARE_SAVED_AGAIN
-        return cls(tuple(gains.tolist()), int(random.integers(*_QUALITIES)) if saved else None)
+        if kind not in _LIGHTS:
+            return cls(quality=int(random.integers(*_QUALITIES)))
+        tinge = _GREENER * random.uniform(-1, 1) * (kind in ("warmer", "cooler"))
+        gains = np.exp(_LIGHTS[kind] * random.uniform(0.8, 1.3) + tinge)
+        return cls(tuple(gains.round(3).tolist()))
 
     def applied(self, content: IO[bytes] | Image.Image, views: Sequence[View]) -> Image.Image:
         """Return the changed photo, no smaller than any of these views needs."""

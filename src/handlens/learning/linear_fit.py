@@ -1,6 +1,6 @@
 """Fitting the linear head: class-balanced ridge, tuned and calibrated by leaving groups out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -10,9 +10,11 @@ from handlens.learning.calibration import Calibration, calibrate, softmax
 from handlens.learning.linear import LinearHead, Scaler
 from handlens.learning.ridge import fit_dual, fit_ridge
 from handlens.learning.rows import Rows
-from handlens.learning.steadying import STRENGTHS, Shifts, is_affordable
+from handlens.learning.steadying import STRENGTHS, Changed, Shifts, is_affordable
 from handlens.support.typed import Floats, Integers, Mask
 
+_Weights = tuple[float, ...]
+_Loss = Callable[[_Weights, float], float]
 _PENALTIES = (0.003, 0.01, 0.03, 0.1, 0.3, 1.0)
 _FIRST_PENALTY = 0.1
 _WEIGHT_STEP = 4
@@ -41,9 +43,10 @@ class _Problem:
     def targets(self) -> Floats:
         return np.asarray(np.eye(len(self.sizes))[self.labels] * self.row_scales)
 
-    def with_shifts(self, groups: Integers) -> tuple[Floats, Integers]:
-        """Return the targets and groups of these rows, followed by those of shifts."""
-        return np.pad(self.targets, ((0, len(groups)), (0, 0))), np.append(self.groups, groups)
+    def with_shifts(self, shifts: Shifts) -> tuple[Floats, Integers]:
+        """Return the targets and groups of these rows, followed by those of the shifts."""
+        targets = np.pad(self.targets, ((0, len(shifts.groups)), (0, 0)))
+        return targets, np.append(self.groups, shifts.groups)
 
     def discriminant(self, residuals: Floats) -> tuple[Floats, Floats]:
         """Return the matrix and offsets that turn ridge scores into those of penalised LDA.
@@ -78,7 +81,7 @@ def fit_linear(
     families: Integers,
     weights: Sequence[float],
     rooted: Mask,
-    changed: tuple[Floats, Integers] | None = None,
+    changed: Changed | None = None,
 ) -> tuple[LinearHead, Floats]:
     """Return a head, and each row's probabilities from a fit without its group.
 
@@ -94,25 +97,22 @@ def fit_linear(
         Where the search for each family's share of the total variance starts.
     rooted : array of shape (features,)
         The skewed features, of which the square root is taken.
-    changed : arrays of shape (changes, features) and (changes,), optional
-        The values of changed photos, and each one's row. The head learns to ignore the changes.
+    changed : optional
+        Some of the photos in other light, or saved again. The head learns to ignore that.
     """
     scaler = Scaler.fit(values, rooted)
     problem = _Problem(labels, groups, np.bincount(labels).astype(float))
     rows = _tuning_rows(labels)
     sample = _Problem(labels[rows], groups[rows], np.bincount(labels[rows]).astype(float))
     scaled = scaler.apply(values[rows]) * sample.row_scales
-    shares, penalty = _tune(scaled, sample, families, weights)
-    column_scales = np.sqrt(shares / np.maximum(np.bincount(families, minlength=len(shares)), 1))[
-        families
-    ]
-    shifts, strength = Shifts(scaled[:0], groups[:0]), 0.0
+    shifts = Shifts(scaled[:0], groups[:0])
     if changed is not None:
-        after, sources = changed
-        shifts = Shifts(scaler.apply(after) - scaler.apply(values[sources]), groups[sources])
-        strength = _strength(scaled, sample, column_scales, shifts, penalty)
-    column_scales, steadying = shifts.weighed(column_scales, strength, len(labels))
-    row_scales = problem.row_scales
+        shifts = Shifts.of(changed, values[changed.sources], groups[changed.sources], scaler)
+    shifts, loss = _affordable(scaled, sample, families, shifts, tuple(weights))
+    shares, penalty = _tune(loss, tuple(weights), len(rows))
+    sizes = np.maximum(np.bincount(families, minlength=len(shares)), 1)
+    column_scales = np.sqrt(shares / sizes)[families] * shifts.damping(families)
+    steadying, row_scales = shifts.rows(len(labels)) * column_scales, problem.row_scales
 
     def design(part: Integers) -> Floats:
         """Return these rows of the photos, after which come the rows of the shifts."""
@@ -123,9 +123,7 @@ def fit_linear(
         block[~is_photo, :-1] = steadying[part[~is_photo] - len(labels)]
         return block
 
-    solution, residuals, left_out = fit_ridge(
-        design, *problem.with_shifts(shifts.groups[: len(steadying)]), penalty
-    )
+    solution, residuals, left_out = fit_ridge(design, *problem.with_shifts(shifts), penalty)
     residuals, left_out = residuals[: len(labels)], left_out[: len(labels)]
     calibration, (mixing, offsets) = problem.calibration(left_out), problem.discriminant(residuals)
     mixed = left_out @ mixing + row_scales * offsets
@@ -152,41 +150,44 @@ def _tuning_rows(labels: Integers) -> Integers:
     return np.concatenate([random.permutation(np.flatnonzero(labels == k))[:each] for k in classes])
 
 
-def _strength(
-    scaled: Floats, problem: _Problem, scales: Floats, shifts: Shifts, penalty: float
-) -> float:
-    """Return the greatest strength of steadying that the left-out photos can afford."""
-    photos = len(scaled)
-
-    def right(strength: float) -> Mask:
-        column_scales, steadying = shifts.weighed(scales, strength, photos)
-        rows = np.concatenate([scaled * column_scales, steadying])
-        gram = rows @ rows.T
-        gram[:photos, :photos] += _CONSTANT**2 * problem.row_scales * problem.row_scales.T
-        left_out = fit_dual(gram, *problem.with_shifts(shifts.groups[: len(steadying)]), penalty)[1]
-        return np.asarray(left_out[:photos].argmax(axis=1) == problem.labels)
-
-    unsteadied = right(0)
-    return next((tried for tried in STRENGTHS if is_affordable(unsteadied, right(tried))), 0.0)
+def _affordable(
+    scaled: Floats, problem: _Problem, families: Integers, shifts: Shifts, start: _Weights
+) -> tuple[Shifts, _Loss]:
+    """Return the shifts at the greatest strength that the photos can afford, and the loss then."""
+    plain = _loss_with(scaled, problem, families, shifts.at(0), len(start))
+    for strength in STRENGTHS if len(shifts.groups) else ():
+        steadied = _loss_with(scaled, problem, families, shifts.at(strength), len(start))
+        if is_affordable(plain(start, _FIRST_PENALTY), steadied(start, _FIRST_PENALTY)):
+            return shifts.at(strength), steadied
+    return shifts.at(0), plain
 
 
-def _tune(
-    scaled: Floats, problem: _Problem, families: Integers, start: Sequence[float]
-) -> tuple[Floats, float]:
-    """Return each family's share and the penalty, by one round of coordinate search."""
-    parts = (scaled[:, families == family] for family in range(len(start)))
+def _loss_with(
+    scaled: Floats, problem: _Problem, families: Integers, shifts: Shifts, count: int
+) -> _Loss:
+    """Return the left-out log loss as a function of the `count` families' weights and a penalty."""
+    photos, (targets, groups) = len(scaled), problem.with_shifts(shifts)
+    rows = np.concatenate([scaled, shifts.rows(photos)])
+    rows *= shifts.damping(families)
+    parts = (rows[:, families == family] for family in range(count))
     grams = np.stack([part @ part.T / max(part.shape[1], 1) for part in parts])
     constant = _CONSTANT**2 * problem.row_scales * problem.row_scales.T
-    # A change must gain one nat over the whole sample: less is noise.
-    margin = 1 / len(scaled)
 
     @cache
-    def loss(weights: tuple[float, ...], penalty: float) -> float:
+    def loss(weights: _Weights, penalty: float) -> float:
         gram = np.tensordot(np.divide(weights, sum(weights)), grams, 1)
-        gram += constant
-        return problem.calibration(fit_dual(gram, problem.targets, problem.groups, penalty)[1]).loss
+        gram[:photos, :photos] += constant
+        return problem.calibration(fit_dual(gram, targets, groups, penalty)[1][:photos]).loss
 
-    def best_penalty(weights: tuple[float, ...], penalty: float) -> float:
+    return loss
+
+
+def _tune(loss: _Loss, start: _Weights, photos: int) -> tuple[Floats, float]:
+    """Return each family's share and the penalty, by one round of coordinate search."""
+    # A change must gain one nat over the whole sample: less is noise.
+    margin = 1 / photos
+
+    def best_penalty(weights: _Weights, penalty: float) -> float:
         best = first = _PENALTIES.index(penalty)
         for step in (-1, 1):
             while 0 <= best + step < len(_PENALTIES) and (
@@ -196,7 +197,7 @@ def _tune(
         gain = loss(weights, _PENALTIES[first]) - loss(weights, _PENALTIES[best])
         return _PENALTIES[best] if gain > margin else penalty
 
-    weights = tuple(start)
+    weights = start
     penalty = best_penalty(weights, _FIRST_PENALTY)
     for family in reversed(range(len(weights) if len(weights) > 1 else 0)):
         for factor in (_WEIGHT_STEP, 1 / _WEIGHT_STEP):

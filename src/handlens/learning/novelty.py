@@ -10,6 +10,7 @@ import numpy as np
 from handlens.learning.linear import Scaler
 from handlens.learning.neighbours import nearest
 from handlens.learning.rows import Rows
+from handlens.learning.steadying import Changed
 from handlens.support.typed import Array, Floats, Integers, Mask
 
 #: A quantile of the training photos' distances, and a margin on it. Other subjects lie several
@@ -17,6 +18,7 @@ from handlens.support.typed import Array, Floats, Integers, Mask
 USUAL_REACH = (0.975, 1.1)
 _MOST_REFERENCES = 4000
 _LIMIT = 8
+_DAMPING = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,11 +43,20 @@ class Novelty:
         *,
         measured: bool,
         rule: Sequence[float] = USUAL_REACH,
+        changed: Changed | None = None,
     ) -> Self:
-        """Take the reach from how far each photo lies from the photos of all other groups."""
+        """Take the reach from how far each photo lies from the photos of all other groups.
+
+        Measurements count less, the more they differ in the `changed` photos.
+        """
         kept = np.random.default_rng(0).permutation(len(values))[:_MOST_REFERENCES]
+        before = values[changed.sources][:, columns] if changed else None
         values, groups = values[kept], groups[kept]
         scaler = Scaler.fit(values[:, columns], np.ones(len(columns), bool)) if measured else None
+        if scaler and changed and before is not None:
+            shifts = scaler.apply(changed.values[:, columns], np.inf) - scaler.apply(before, np.inf)
+            damping = np.sqrt(1 + _DAMPING * np.square(shifts).mean(axis=0))
+            scaler = replace(scaler, inverse_spread=scaler.inverse_spread / damping)
         unfitted = cls(columns, scaler, np.empty(0), 0)
         points = unfitted.points(values)
         distances = nearest(points, points, groups)[1]

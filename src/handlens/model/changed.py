@@ -2,35 +2,20 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from handlens.extraction.changes import Change
+from handlens.extraction.changes import KINDS, Change
 from handlens.extraction.extract import Measured, measure_photos
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
+from handlens.learning.steadying import Changed
 from handlens.photos.source import Photo
-from handlens.support.typed import Floats, Integers
+from handlens.support.typed import Integers
 
-#: One photo in ten is changed, within these bounds. In a very small set, some are changed twice.
+#: One photo in ten is changed, within these bounds. A photo may be changed in several ways.
 _FEWEST, _MOST = 48, 96
-
-
-@dataclass(frozen=True, eq=False)
-class Changed:
-    """A row of `values` for each changed photo, and in `sources` the row of the photo itself."""
-
-    values: Floats
-    sources: Integers
-
-    def of_rows(self, rows: Integers) -> Self | None:
-        """Keep any made from these rising `rows`, with their sources as places in `rows`."""
-        if not (kept := np.isin(self.sources, rows)).any():
-            return None
-        return type(self)(self.values[kept], np.searchsorted(rows, self.sources[kept]))
 
 
 def measure_changed(
@@ -44,25 +29,27 @@ def measure_changed(
 
     The photos' content decides which and how, so adding a few leaves most in the cache.
     """
-    picks = [pick for rows in splits for pick in _picks(rows, digests)]
-    changes = [Change.random(seed) for seed, _ in picks]
-    results = measure_photos([photos[row] for _, row in picks], steps, reading, changes=changes)
+    sources, changes = zip(
+        *(pick for rows in splits for pick in _picks(rows, digests)), strict=True
+    )
+    results = measure_photos([photos[row] for row in sources], steps, reading, changes=changes)
     found = [
-        (result.values, row)
-        for result, (_, row) in zip(results, picks, strict=True)
+        (result.values, row, change.quality is None)
+        for result, row, change in zip(results, sources, changes, strict=True)
         if isinstance(result, Measured)
     ]
     return Changed(*map(np.array, zip(*found, strict=True))) if found else None
 
 
-def _picks(rows: Integers, digests: Sequence[bytes]) -> list[tuple[bytes, int]]:
-    """Return a seed and a row for each change to be made."""
+def _picks(rows: Integers, digests: Sequence[bytes]) -> Iterator[tuple[int, Change]]:
+    """Yield each row to be changed with its change, equally many of each of the `KINDS`."""
+    each = min(max(len(rows) // 10, _FEWEST), _MOST) // len(KINDS)
     uses: Counter[bytes] = Counter()  # the grains of one tray share its digest
-    picks = []
-    for _ in range(1 if len(rows) >= _FEWEST else 2):
-        seeds = []
+    for kind in KINDS:
+        seeded = []
         for row in rows.tolist():
             uses[digests[row]] += 1
-            seeds.append(hashlib.sha256(b"%d " % uses[digests[row]] + digests[row]).digest())
-        picks += sorted(zip(seeds, rows.tolist(), strict=True))
-    return picks[: min(max(len(rows) // 10, _FEWEST), _MOST)]
+            seeded.append(
+                (hashlib.sha256(b"%d " % uses[digests[row]] + digests[row]).digest(), row)
+            )
+        yield from ((row, Change.random(kind, seed)) for seed, row in sorted(seeded)[:each])

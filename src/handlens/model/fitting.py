@@ -17,7 +17,7 @@ from handlens.learning.linear_fit import fit_linear
 from handlens.learning.novelty import Novelty
 from handlens.learning.rows import Rows
 from handlens.learning.rules import view_numbers
-from handlens.model.changed import Changed
+from handlens.learning.steadying import Changed
 from handlens.model.copies import Copies
 from handlens.model.model import Model
 from handlens.model.recipe import Recipe
@@ -80,7 +80,7 @@ class Problem:
         head, left_out = self._head(
             values, labels, groups, [self.classes[k] for k in known], changed, to_keep
         )
-        novelty = fit_novelty(self.recipe, self.columns, values, groups)
+        novelty = fit_novelty(self.recipe, self.columns, values, groups, changed)
         return Fitted(
             Judge(head, novelty, least_confidence(left_out, labels)), left_out[: len(rows)]
         )
@@ -103,7 +103,7 @@ class Problem:
                 families=recipe.family_of(self.columns),
                 weights=[recipe.weights[family] for family in recipe.families],
                 rooted=recipe.measured(self.columns),
-                changed=(changed.values, changed.sources) if changed else None,
+                changed=changed,
             )
         values = values[:]
         if recipe.head == "cnn":
@@ -121,7 +121,11 @@ class Problem:
 
 
 def fit_novelty(
-    recipe: Recipe, columns: Columns, values: Floats | Rows, groups: Integers
+    recipe: Recipe,
+    columns: Columns,
+    values: Floats | Rows,
+    groups: Integers,
+    changed: Changed | None = None,
 ) -> Novelty:
     matches = (
         np.flatnonzero([bool(pattern.match(name)) for name in columns.names])
@@ -134,6 +138,7 @@ def fit_novelty(
         chosen,
         measured=bool(recipe.measured(columns)[chosen].any()),
         rule=recipe.reach,
+        changed=changed,
     )
 
 

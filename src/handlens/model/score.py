@@ -28,7 +28,7 @@ class CurvePoint:
 
 @dataclass(frozen=True)
 class Steadiness:
-    """How `n` photos fared after a change of light, most of them also saved again as JPEG.
+    """How `n` photos fared after a change of light or, half of them, being saved again as JPEG.
 
     Each was answered by a fit that had seen neither it nor its group. `accuracy` is after the
     change and `unchanged_accuracy` before it. `ok_share` of the changed ones had the status "ok",
