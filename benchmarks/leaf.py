@@ -3,31 +3,23 @@
 python -m benchmarks.leaf
 """
 
-import tempfile
-from pathlib import Path
-
 import handlens
 from benchmarks.harness import DATA, SEEDS, header, percent, row
 from handlens.leaf.grades import disease_named
 from handlens.leaf.paper import PUBLISHED
 from handlens.leaf.severity import measure_blades
 from handlens.regions.leaf import find_leaves
-from scripts.build_leaf_head import grouped_table
 from tests.leaf.drawing import LESIONS, PAPERS, draw_leaf, photograph
 
 
 def accuracy():
-    with tempfile.TemporaryDirectory() as folder:
-        sources = DATA / "uci-rice-leaf", grouped_table(DATA / "uci-rice-leaf", Path(folder))
-        methods = [*PUBLISHED, "general", "leaf"]
-        runs = [
-            handlens.compare(own, methods, repeats=SEEDS, progress=False).entries for own in sources
-        ]
-    header("method", "published", "here", "here, same leaves grouped")
-    for entries in zip(*runs, strict=True):
-        published = PUBLISHED.get(entries[0].method)
-        figures = (percent(own.score.accuracy, own.score.interval) for own in entries)
-        row(f"`{entries[0].method}`", f"{100 * published[0]:.2f}" if published else "", *figures)
+    methods = [*PUBLISHED, "general", "leaf"]
+    comparison = handlens.compare(DATA / "uci-rice-leaf", methods, repeats=SEEDS, progress=False)
+    header("method", "published", "here")
+    for entry in comparison.entries:
+        published = PUBLISHED.get(entry.method)
+        here = percent(entry.score.accuracy, entry.score.interval)
+        row(f"`{entry.method}`", f"{100 * published[0]:.2f}" if published else "", here)
 
 
 def elsewhere():

@@ -11,7 +11,7 @@ import numpy as np
 import handlens
 from benchmarks.harness import DATA, GROUPS, SEEDS, header, row
 from handlens.evaluation.audit.shortcuts import shortcuts
-from handlens.evaluation.training import read_for_training, run_training
+from handlens.evaluation.training import read_for_training, train_recipe
 from handlens.evaluation.validation import Plan
 from handlens.extraction.extract import extract
 from handlens.extraction.workers import Reading
@@ -54,8 +54,10 @@ def abstention(pretrained):
     }
     nothing = extract(gather(blanks_and_noise()), recipe.steps, READING).values
     for name in TRAINED:
-        outcome = run_training(sets[name], recipe, Plan(repeats=SEEDS), READING)
-        score, unfamiliar = outcome.score, outcome.model.judge.novelty.unfamiliar
+        model = train_recipe(
+            DATA / name, recipe, Plan(repeats=SEEDS), READING, groups=GROUPS.get(name)
+        )
+        score, unfamiliar = model.score, model.judge.novelty.unfamiliar
         others = {own: unfamiliar(sets[own].table.values) for own in sets if own != name}
         related = [flags for own, flags in others.items() if SUBJECTS[own] == SUBJECTS[name]]
         foreign = [flags for own, flags in others.items() if SUBJECTS[own] != SUBJECTS[name]]

@@ -17,7 +17,7 @@ def contents(folder):
 
 def test_an_unreadable_photo_keeps_its_row(cli, model_file, new_seeds, tmp_path):
     photos = [
-        new_seeds / "ridged/ridged-01.jpg",
+        new_seeds / "ridged/ridged-02.jpg",
         write(tmp_path / "bad.jpg", b"x"),
         tmp_path / "gone.jpg",
     ]
@@ -89,13 +89,13 @@ def test_a_file_name_that_is_not_utf8(cli, model_file, tmp_path):
 
 def test_photos_that_need_a_look_are_sorted_apart(cli, model, new_seeds, tmp_path):
     replace(model, judge=replace(model.judge, least_confidence=1)).save(tmp_path / "m.lens")
-    photos = new_seeds / "ridged/ridged-01.jpg", write(tmp_path / "other.png")
+    photos = new_seeds / "ridged/ridged-02.jpg", write(tmp_path / "other.png")
     rows = cli(
         "predict", tmp_path / "m.lens", *photos, "--sort-into", tmp_path / "to", "--json"
     ).json
     assert [row["status"] for row in rows] == ["unsure", "unfamiliar"]
     assert all(row["label"] and row["reason"] for row in rows)
-    expected = {tmp_path / "to/_unsure/ridged/ridged-01.jpg", tmp_path / "to/_unfamiliar/other.png"}
+    expected = {tmp_path / "to/_unsure/ridged/ridged-02.jpg", tmp_path / "to/_unfamiliar/other.png"}
     assert set(contents(tmp_path / "to")) == expected
 
 

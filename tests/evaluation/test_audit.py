@@ -1,14 +1,16 @@
 import shutil
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter, ImageOps
 
 import handlens
 from handlens.evaluation.audit.shortcuts import shortcuts
-from handlens.photos.drawn import draw_seed, draw_set
+from handlens.photos.drawn import draw_set
 from tests.helpers import encoded, write
+from tests.splits.shooting import mottling
 
 
 def audit(data, **options):
@@ -134,16 +136,21 @@ def test_sets_that_cannot_be_trained_on_are_still_audited(own_seeds):
 
 @pytest.fixture
 def shot_twice(tmp_path):
-    """Writes each specimen twice, a little moved, under the names that `name` gives."""
+    """Writes both sides of each specimen, under the names that `name` gives.
+
+    The sides have one colour, size and background, but share no detail.
+    """
 
     def make(name, repeated=range(12)):
-        random = np.random.default_rng(0)
         for index in range(24):
-            kind = ("plain", "ridged")[index % 2]
-            seed = draw_seed(kind, random)
+            random = np.random.default_rng(index)
+            colour, sheet = random.normal([(170, 140, 90), (40, 60, 120)], 14)
+            size = (random.integers(80, 130), random.integers(40, 80))
+            inside = cv2.ellipse(np.zeros((240, 320)), (160, 120), size, 20, 0, 360, 1, -1) > 0
             for shot in range(1 + (index // 2 in repeated)):
-                picture = np.roll(seed, 4 * shot, axis=0)
-                write(tmp_path / "data" / kind / name(index, shot), encoded(picture))
+                side = colour + (6 + 6 * (index % 2)) * mottling([index, shot])[..., None]
+                picture = np.where(inside[..., None], side, sheet).clip(0, 255).astype(np.uint8)
+                write(tmp_path / "data" / "ab"[index % 2] / name(index, shot), encoded(picture))
         return tmp_path / "data"
 
     return make
@@ -164,8 +171,8 @@ def test_look_alike_pairs_become_a_table_to_train_on(cli, shot_twice, tmp_path):
     data = shot_twice(lambda index, shot: f"{2 * index + shot}.png", repeated=[0])
     result = cli("audit", data, "--no-pretrained", "--json", "--csv", tmp_path / "groups.csv")
     assert [own["paths"] for own in result.json["suggestions"]] == [
-        [str(data / "plain/0.png"), str(data / "plain/1.png")],
-        [str(data / "ridged/2.png"), str(data / "ridged/3.png")],
+        [str(data / "a/0.png"), str(data / "a/1.png")],
+        [str(data / "b/2.png"), str(data / "b/3.png")],
     ]
     assert handlens.train(tmp_path / "groups.csv", pretrained=False).score.groups == 24
 
@@ -181,9 +188,8 @@ def test_train_prints_the_findings_beside_the_score(cli, own_seeds, tmp_path):
 
 def test_real_shortcuts(shared, weights):
     leaves = handlens.audit(shared / "uci-rice-leaf")
-    assert "pixel size" in [own.details["cue"] for own in of_kind(leaves, "shortcut")]
-    assert not of_kind(leaves, "duplicate")
-    pairs = [[path[-8:-4] for path in own.paths] for own in leaves.suggestions]
+    assert {"camera", "capture time"} <= {own.details["cue"] for own in of_kind(leaves, "shortcut")}
+    pairs = [[path[-8:-4] for path in found.paths] for found in of_kind(leaves, "duplicate")]
     assert ["0312", "0313"] in pairs
     assert ["0504", "0512"] in pairs
     field = of_kind(audit(shared / "sethy-plus-healthy"), "shortcut")

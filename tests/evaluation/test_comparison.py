@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import handlens
-from handlens.evaluation.training import read_for_training, run_training
+from handlens.evaluation.training import train_recipe
 from handlens.evaluation.validation import Plan
 from handlens.extraction.workers import Reading
 
@@ -43,7 +43,6 @@ def test_nothing_to_compare_is_a_wrong_call(cli, seeds, call):
 
 
 def test_the_learning_curve_ends_at_the_score(seeds, model):
-    data = read_for_training(seeds, model.recipe.steps, None, Reading())
-    curve = run_training(data, model.recipe, Plan(), Reading(), with_curve=True).model.curve
+    curve = train_recipe(seeds, model.recipe, Plan(), Reading(), with_curve=True).curve
     assert [point.photos for point in curve] == [6, 14, 29]
     assert curve[0].accuracy < curve[-1].accuracy == model.score.accuracy

@@ -1,3 +1,5 @@
+import hashlib
+
 """Enrolling, identifying and removing."""
 
 import shutil
@@ -127,13 +129,15 @@ def test_removing_leaves_the_file_of_a_gallery_that_never_had_them(
 ):
     handlens.train(people, pretrained=False)
     digest = handlens.load_gallery(own_gallery).digests[-1].tobytes()
-    assert digest in (empty_cache / "features.sqlite").read_bytes()
+    filed_under = hashlib.sha256(digest).digest()[:16]
+    assert filed_under in (empty_cache / "features.sqlite").read_bytes()
     write(own_gallery.with_name(".staff.gallery.partial"), digest)  # left by a killed writer
     handlens.unenroll(own_gallery, "p07")
     handlens.enroll(tmp_path / "never", write_people(tmp_path / "fewer", range(7), 3), jobs=1)
     assert own_gallery.read_bytes() == (tmp_path / "never").read_bytes()
     for path in (*empty_cache.iterdir(), *own_gallery.parent.iterdir()):
         assert digest not in path.read_bytes()
+        assert filed_under not in path.read_bytes()
 
 
 def test_a_gallery_is_private_and_faces_are_never_cached(

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from PIL import Image
 from scipy.stats import binomtest
 
 import handlens
 from handlens.grain.rows import Grain, TrayRow
 from handlens.grain.shares import composition_of, share_of
-from tests.grain.drawing import drawn_tray
+from tests.grain.drawing import drawn_tray, kernel, tray
 from tests.helpers import encoded, write
 
 
@@ -115,7 +116,7 @@ def test_a_photo_that_cannot_be_counted_fails_with_its_reason(cli, tmp_path):
 
 def test_a_copied_tray_counts_once_and_earlier_results_never(cli, tmp_path):
     trays = tmp_path / "trays"
-    tray = write(trays / "a.png", encoded(drawn_tray(60, 0)))
+    photo = write(trays / "a.png", encoded(drawn_tray(60, 0)))
 
     def lot(name):
         result = cli("grain", trays, "-o", trays / name, "--max-broken", 4)
@@ -123,9 +124,9 @@ def test_a_copied_tray_counts_once_and_earlier_results_never(cli, tmp_path):
 
     alone, _ = lot("first")
     assert cli("grain", "--marker-sheet", trays / "sheet.pdf").status == 0
-    copy = write(trays / "a - Copy.png", tray.read_bytes())
+    copy = write(trays / "a - Copy.png", photo.read_bytes())
     twice, result = lot("second")
-    reason = f"it is the same photo as {tray}, and copies count once"
+    reason = f"it is the same photo as {photo}, and copies count once"
     assert (alone["count"], alone["verdict"]) == (60, "inconclusive")
     assert twice == alone | {"left_out": [{"path": str(copy), "reason": reason}]}
     assert reason in result.err
@@ -139,3 +140,19 @@ def test_the_same_array_counts_once_and_unreadable_twins_are_not_duplicates(tmp_
     rows = handlens.survey_grains([first, second, first.copy(), *empty])
     assert [row.status for row in rows] == ["ok", "ok", "duplicate", "unreadable", "unreadable"]
     assert handlens.summarise_lot(rows).count == 45
+
+
+@pytest.mark.parametrize("count", [3, 60])
+def test_a_tray_that_was_saved_again_counts_once_and_other_trays_on_its_sheet_count(
+    tmp_path, count
+):
+    random = np.random.default_rng(0)
+    sprites = [kernel(random) for _ in range(count)]
+    first, second = (tray(sprites, seed, uneven=False, size=(1500, 2000)) for seed in (1, 2))
+    for picture in (first, second):
+        picture[:200, :200] = picture[-200:, -200:] = 255
+    small = Image.fromarray(first).resize((1200, 900)).transpose(Image.Transpose.ROTATE_90)
+    write(tmp_path / "a.jpg", encoded(small, "JPEG", quality=70))
+    write(tmp_path / "first.png", encoded(first))
+    write(tmp_path / "second.png", encoded(second))
+    assert [row.status for row in handlens.survey_grains(tmp_path)] == ["duplicate", "ok", "ok"]

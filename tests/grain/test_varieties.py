@@ -13,6 +13,7 @@ from handlens.photos.source import PhotoArray, PhotoFile, picture_of
 from handlens.photos.view import View
 from tests.grain.drawing import cut_out, drawn_tray, kernel, tray
 from tests.helpers import encoded, write
+from tests.splits.shooting import mottling
 
 LENGTHS = {"long": 76, "short": 60}
 STEPS = preset_recipe("grain", pretrained=False).steps
@@ -68,6 +69,19 @@ def test_each_tray_is_a_group_and_only_its_whole_grains_are_learnt(lab_model):
     assert lab_model.score.n == pytest.approx(160, abs=2)
     assert lab_model.score.accuracy > 0.95
     assert lab_model.recipe.needs_same_rig
+
+
+@pytest.mark.parametrize("each", [2, 4])
+def test_a_tray_saved_again_joins_its_group_and_trays_on_one_desk_do_not(tmp_path, each):
+    random, desk = np.random.default_rng(0), np.add(100, 4 * mottling(0, 600, 800))[..., None]
+    for number in range(2 * each):
+        name, length = list(LENGTHS.items())[number % 2]
+        sprites = [kernel(random, length) for _ in range(12)]
+        grains = tray(sprites, number, (0, 0, 0), uneven=False, size=(600, 800))
+        picture = np.maximum(grains, desk * (0.6, 0.65, 1.7)).astype(np.uint8)
+        write(tmp_path / name / f"{number}.png", encoded(picture))
+    write(tmp_path / name / "sent.jpg", encoded(picture, "JPEG", quality=75))
+    assert handlens.train(tmp_path, preset="grain", pretrained=False).score.groups == 2 * each
 
 
 def test_a_tray_with_the_table_round_it_is_not_taken_for_one_kernel(tmp_path):

@@ -8,6 +8,7 @@ from benchmarks.trust import blanks_and_noise
 from handlens.learning import neighbours
 from handlens.learning.judge import least_confidence
 from handlens.learning.novelty import Novelty
+from handlens.photos.drawn import draw_set
 from tests.helpers import SEEDS, scene
 
 
@@ -45,13 +46,14 @@ def test_the_unsure_cut_rises_until_the_rest_is_right():
 
 
 @pytest.mark.parametrize("pretrained", [False, True])
-def test_other_subjects_blanks_and_noise_are_unfamiliar(seeds, new_seeds, pretrained, request):
+def test_other_subjects_blanks_and_noise_are_unfamiliar(seeds, tmp_path, pretrained, request):
     if pretrained:
         request.getfixturevalue("weights")
     model = handlens.train(seeds, pretrained=pretrained)
     strangers = [*blanks_and_noise()[::4], scene(0), scene(1)]
     assert {row.status for row in model.predict(strangers)} == {"unfamiliar"}
-    assert [row.status for row in model.predict(new_seeds)].count("unfamiliar") <= 1
+    draw_set(tmp_path, each=30, seed=2)
+    assert np.mean([row.status == "unfamiliar" for row in model.predict(tmp_path)]) < 0.06
 
 
 def test_real_photos(shared, weights):

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given, settings
 
 import handlens
+from tests.face.drawing import write_people
 from tests.helpers import SEEDS, python, write
 
 
@@ -94,3 +95,20 @@ handlens.load(sys.argv[1]).predict(sys.argv[2])
 print({"sklearn", "torch", "onnx", "huggingface_hub", "scipy.stats"} & set(sys.modules))
 """
     assert python(code, model_file, new_seeds).stdout == "set()\n"
+
+
+@pytest.mark.parametrize("name", ["m.onnx", "m.PT", "m.tflite"])
+def test_a_model_is_not_saved_under_another_formats_name(cli, seeds, tmp_path, name):
+    result = cli("train", seeds, "-o", tmp_path / name, "--no-pretrained")
+    assert (result.status, list(tmp_path.iterdir())) == (2, [])
+    assert result.error.endswith(f"name it {tmp_path / 'm.lens'}")
+
+
+@pytest.mark.parametrize("method", ["face", "elmeslouhi-hmm"])
+def test_a_face_model_is_its_owners_alone_and_nothing_is_cached(empty_cache, tmp_path, method):
+    write_people(tmp_path / "people", range(4), 4)
+    path = tmp_path / "m.lens"
+    path.touch(0o644)
+    handlens.train(tmp_path / "people", method=method).save(path)
+    assert path.stat().st_mode & 0o777 == 0o600
+    assert not list(empty_cache.glob("features*"))

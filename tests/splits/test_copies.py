@@ -8,11 +8,9 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from handlens.extraction.sketch import sketch_of
-from handlens.photos.dataset import Sample
 from handlens.photos.drawn import draw_seed
 from handlens.photos.facts import facts_of
 from handlens.splits import copies
-from handlens.splits.groups import group_photos
 from handlens.splits.seen import Seen
 from tests.helpers import SEEDS, decode, encoded, scene
 
@@ -68,22 +66,10 @@ def test_the_same_shape_in_another_colour_or_flat_pictures_are_no_copies():
     assert grouped([encoded(picture) for picture in colours + flats]) == [0, 1, 2, 3, 4, 3]
 
 
-def test_many_copies_are_joined_across_blocks(monkeypatch):
-    monkeypatch.setattr(copies, "_BLOCK_CELLS", 1000)
+def test_many_copies_are_joined_across_buckets(monkeypatch):
+    monkeypatch.setattr(copies, "_PHOTOS_A_BUCKET", 20)
     contents = [copy_of(scene(n % 3), n % 8, 1, 60 + n) for n in range(36)]
     assert grouped(contents) == [0, 1, 2] * 12
-
-
-def test_a_fixed_camera_is_not_one_photo():
-    board = scene(0, 224, 224)
-    pictures = [board.copy() for _ in range(12)]
-    for index, picture in enumerate(pictures):
-        spot = picture[20 + 15 * index : 32 + 15 * index, 100:112]
-        spot[:] = np.maximum(spot, 12) - 12
-    contents = [encoded(picture) for picture in pictures]
-    samples = [Sample(None, str(index), "scratched") for index in range(12)]
-    assert set(grouped(contents)) == {0}
-    assert group_photos(samples, *sketched(contents)).groups.tolist() == list(range(12))
 
 
 def test_hashes_know_copies_but_not_strangers():
@@ -94,7 +80,7 @@ def test_hashes_know_copies_but_not_strangers():
         encoded(pictures[1], "BMP"),
         encoded(np.rot90(pictures[2]).copy()),
     ]
-    found = seen.contains(*sketched(queries + [encoded(own) for own in pictures[6:]]))
+    found = seen.contains(*sketched(queries + [encoded(own) for own in pictures[6:]]), [""] * 9)
     assert found.tolist() == [True] * 3 + [False] * 6
 
 

@@ -3,12 +3,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from handlens.extraction.sketch import SKETCH
 from handlens.photos.dataset import Dataset, Sample
 from handlens.splits.folds import assign_folds
-from handlens.splits.groups import group_photos, with_named_groups
+from handlens.splits.groups import with_named_groups
 from handlens.support.errors import UsageError
-from tests.helpers import SEEDS
+from tests.helpers import SEEDS, scene
+from tests.splits.shooting import grouping_of
 
 DATASET = Dataset(
     [Sample(None, name, "a") for name in ("a/p1/x7_1.jpg", "a/p2/x7_2.jpg", "a/p2/y.jpg")],
@@ -39,17 +39,9 @@ def test_a_useless_pattern_is_a_wrong_call(pattern, message):
 
 
 def test_copies_link_named_groups():
-    samples = [Sample(None, "", "a", group) for group in ("x", "x", "y", "y", "z", "", "")]
-    digests = [bytes([number]) for number in (0, 1, 1, 2, 3, 4, 5)]
-    assert group_photos(samples, digests, np.zeros(7, SKETCH)).groups.tolist() == [
-        0,
-        0,
-        0,
-        0,
-        1,
-        2,
-        3,
-    ]
+    pictures = [scene(seed) for seed in (0, 1, 1, 2, 3, 4, 5)]
+    grouping = grouping_of(pictures, groups=["x", "x", "y", "y", "z", "", ""])
+    assert grouping.groups.tolist() == [0, 0, 0, 0, 1, 2, 3]
 
 
 @given(SEEDS, st.integers(2, 12), st.integers(2, 60))

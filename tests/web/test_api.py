@@ -238,14 +238,14 @@ def test_wrong_requests_get_one_line(client):
 
 def test_training_shows_progress_and_blocks_no_other_request(client, seeds, new_seeds, monkeypatch):
     project, _ = trained(client, seeds)
-    reached, go, real = threading.Event(), threading.Event(), classifier_routes.run_training
+    reached, go, real = threading.Event(), threading.Event(), classifier_routes.train_recipe
 
     def held(*arguments, **options):
         reached.set()
         go.wait()
         return real(*arguments, **options)
 
-    monkeypatch.setattr(classifier_routes, "run_training", held)
+    monkeypatch.setattr(classifier_routes, "train_recipe", held)
     client.post(f"{project}/train", json={"pretrained": False})
     assert reached.wait(60)
     photo = (new_seeds / "plain/plain-01.jpg").read_bytes()
@@ -254,7 +254,7 @@ def test_training_shows_progress_and_blocks_no_other_request(client, seeds, new_
             client.post(f"{project}/predict", files={"files": photo}).json()[0]["label"] == "plain"
         )
         assert add(client, project, {"new.jpg": photo}, label="plain").json()["added"] == 1
-        assert client.get(f"{project}/job").json()["stage"] == "Working"
+        assert client.get(f"{project}/job").json()["stage"] == "Starting"
         assert (
             client.post(f"{project}/train", json={}).status_code
             == client.delete(project).status_code

@@ -15,6 +15,8 @@ from handlens.extraction.workers import Reading
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.model.score import Score
+from handlens.model.set_depth import scaled_alike
+from handlens.photos.dataset import read_dataset
 from handlens.support.errors import UsageError
 from handlens.support.progress import tracked
 from handlens.support.typed import PathLike
@@ -78,10 +80,13 @@ def compare(
 def compare_recipes(
     source: PathLike, recipes: dict[str, Recipe], pattern: str | None, plan: Plan, reading: Reading
 ) -> Comparison:
+    dataset = read_dataset(source)
+    photos = [sample.photo for sample in dataset.samples]
+    recipes = dict(zip(recipes, scaled_alike(photos, *recipes.values()), strict=True))
     steps: list[Step] = []
     for recipe in recipes.values():
         steps += [step for step in recipe.steps if step not in steps]
-    data = read_for_training(source, steps, pattern, reading)
+    data = read_for_training(dataset, steps, pattern, reading)
     design, groups = design_for(data, plan), data.grouping.groups
     answers = {}
     for name, recipe in tracked(recipes.items(), "Comparing", len(recipes), show=reading.progress):

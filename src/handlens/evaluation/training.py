@@ -106,7 +106,7 @@ def train_recipe(
 ) -> TrainedModel:
     """Read, group, fit, score and audit: all of training, for Python, the command and the app."""
     dataset = read_dataset(source)
-    recipe = scaled_alike(recipe, [sample.photo for sample in dataset.samples])
+    (recipe,) = scaled_alike([sample.photo for sample in dataset.samples], recipe)
     data = read_for_training(dataset, recipe.steps, groups, reading, px_per_mm)
     fitted, withheld = np.flatnonzero(~data.for_test), _why_unscored(data)
     design = None if withheld else design_for(data, plan)

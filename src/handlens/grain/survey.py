@@ -20,7 +20,7 @@ from handlens.regions.grains import NoGrainsError
 from handlens.regions.pieces import KINDS
 from handlens.regions.tray import Tray, read_tray
 from handlens.regions.whole import Breakage, find_broken
-from handlens.splits.repeats import DUPLICATE, duplicate_of, originals_first, same_photos
+from handlens.splits.repeats import DUPLICATE, duplicate_of, find_repeats
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name
 from handlens.support.typed import PathLike
@@ -102,8 +102,7 @@ def survey_grains(
         replace(reading, progress=progress and len(found) == 1),
         folder is not None,
     )
-    same = same_photos(found, reading)
-    order = originals_first(found, same)
+    same, order = find_repeats(found, reading)
     # With a model, it is the grains of one photo that run side by side.
     results = in_order(
         lambda at: _survey(found[at], asked), order, replace(reading, jobs=1) if judge else reading

@@ -21,7 +21,7 @@ from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, PhotoArray, check_positive, warn_skipped
 from handlens.photos.table import TABLE_SUFFIXES
 from handlens.regions.leaf import find_leaves
-from handlens.splits.repeats import DUPLICATE, duplicate_of, originals_first, same_photos
+from handlens.splits.repeats import DUPLICATE, duplicate_of, find_repeats
 from handlens.support.errors import UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name
 from handlens.support.typed import PathLike
@@ -100,8 +100,7 @@ def survey_leaves(
         return [_finished(row, scale, px_per_mm) for row in rows], drawn
 
     given = [photo for photo, _ in found]
-    same = same_photos(given, reading)
-    order = originals_first(given, same)
+    same, order = find_repeats(given, reading)
     results: dict[int, list[LeafRow]] = {}
     counted: dict[int, dict[str, int]] = {}
     for at, (rows, drawn) in zip(order, in_order(one, order, reading), strict=True):

@@ -18,7 +18,7 @@ STRENGTHS = (1.0, 0.1)
 _WEIGHT = 0.5
 #: Light moves all photos the same way, so a fraction of its shifts is enough to cancel it. That
 #: leaves some weight on colour, which often helps to tell the classes apart.
-_LIGHT_SHARE = 0.45
+_LIGHT_SHARE = 0.6
 #: A few shifts do not show every direction of change, so features that shift much count less.
 _DAMPING = 5
 

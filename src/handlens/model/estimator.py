@@ -16,6 +16,7 @@ from handlens.model.copies import copies_for
 from handlens.model.fitting import Problem, fit_model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
+from handlens.model.set_depth import scaled_alike
 from handlens.photos.dataset import Sample
 from handlens.photos.find import Photos, as_photos
 from handlens.photos.source import Photo
@@ -69,6 +70,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         classes, labels = np.unique(targets, return_inverse=True)
         if len(classes) < 2:
             raise HandlensError("y has one class, but telling things apart needs at least two")
+        (recipe,) = scaled_alike(photos, recipe)
         table = self._table(photos, recipe)
         samples = [
             Sample(photo, photo.path, str(label), group)

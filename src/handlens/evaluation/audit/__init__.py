@@ -15,6 +15,7 @@ from handlens.extraction.workers import Reading
 from handlens.learning.novelty import Novelty
 from handlens.model.fitting import fit_novelty
 from handlens.model.presets import preset_recipe
+from handlens.model.set_depth import scaled_alike
 from handlens.photos.dataset import read_dataset
 from handlens.splits.components import members
 from handlens.splits.groups import with_named_groups
@@ -62,6 +63,7 @@ def audit(
     """Check labelled photos, even if they cannot be trained on yet. See `train` for the options."""
     recipe = preset_recipe("general", pretrained=pretrained)
     dataset = with_named_groups(read_dataset(data), groups)
+    (recipe,) = scaled_alike([sample.photo for sample in dataset.samples], recipe)
     reading = Reading(jobs, cache, progress)
     labelled = measure_dataset(dataset, recipe.steps, reading)
     table, numbers = labelled.table, labelled.grouping.groups
