@@ -1,8 +1,9 @@
 """Bursts, video frames and edited copies: whether they fool the score, and what finding them costs.
 
-python -m benchmarks.grouping
+python -m benchmarks.grouping [scores] [costs]
 """
 
+import sys
 import tempfile
 import time
 from dataclasses import replace
@@ -105,15 +106,20 @@ def cost(folder, groups=None):
     return len(samples), specimens, f"{1000 * grouping / len(samples):.1f}", f"{100 * share:.1f}"
 
 
-def main():
+def scores():
     header("photos of", "shot as", "extra shots joined", "only plain copies grouped", "score")
     for source in SOURCES:
         for shoot in (burst, video, augmented):
             random_labels(source, shoot)
+
+
+def costs():
     header("set", "photos", "specimens found", "ms a photo", "share of `train`, %")
     for name in ["sethy-plus-healthy", "uci-rice-leaf", "neu-steel", "vn-rice-seed", "koklu-rice"]:
         row(name, *cost(DATA / name, GROUPS.get(name)))
 
 
 if __name__ == "__main__":
-    main()
+    for part in (scores, costs):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

@@ -1,7 +1,6 @@
 import shutil
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image, ImageFilter, ImageOps
@@ -10,7 +9,7 @@ import handlens
 from handlens.evaluation.audit.shortcuts import shortcuts
 from handlens.photos.drawn import draw_set
 from tests.helpers import encoded, write
-from tests.splits.shooting import mottling
+from tests.splits.shooting import write_both_sides
 
 
 def audit(data, **options):
@@ -134,30 +133,8 @@ def test_sets_that_cannot_be_trained_on_are_still_audited(own_seeds):
     ]
 
 
-@pytest.fixture
-def shot_twice(tmp_path):
-    """Writes both sides of each specimen, under the names that `name` gives.
-
-    The sides have one colour, size and background, but share no detail.
-    """
-
-    def make(name, repeated=range(12)):
-        for index in range(24):
-            random = np.random.default_rng(index)
-            colour, sheet = random.normal([(170, 140, 90), (40, 60, 120)], 14)
-            size = (random.integers(80, 130), random.integers(40, 80))
-            inside = cv2.ellipse(np.zeros((240, 320)), (160, 120), size, 20, 0, 360, 1, -1) > 0
-            for shot in range(1 + (index // 2 in repeated)):
-                side = colour + (6 + 6 * (index % 2)) * mottling([index, shot])[..., None]
-                picture = np.where(inside[..., None], side, sheet).clip(0, 255).astype(np.uint8)
-                write(tmp_path / "data" / "ab"[index % 2] / name(index, shot), encoded(picture))
-        return tmp_path / "data"
-
-    return make
-
-
-def test_file_names_suggest_a_pattern_that_works(shot_twice):
-    data = shot_twice(lambda index, shot: f"plant{index}_{shot}.png")
+def test_file_names_suggest_a_pattern_that_works(tmp_path):
+    data = write_both_sides(tmp_path / "data", lambda index, shot: f"plant{index}_{shot}.png")
     result = audit(data)
     (suggestion,) = result.suggestions
     pattern = suggestion.details["pattern"]
@@ -167,8 +144,10 @@ def test_file_names_suggest_a_pattern_that_works(shot_twice):
     assert audit(data, groups=pattern).suggestions == []
 
 
-def test_look_alike_pairs_become_a_table_to_train_on(cli, shot_twice, tmp_path):
-    data = shot_twice(lambda index, shot: f"{2 * index + shot}.png", repeated=[0])
+def test_look_alike_pairs_become_a_table_to_train_on(cli, tmp_path):
+    data = write_both_sides(
+        tmp_path / "data", lambda index, shot: f"{2 * index + shot}.png", repeated=[0]
+    )
     result = cli("audit", data, "--no-pretrained", "--json", "--csv", tmp_path / "groups.csv")
     assert [own["paths"] for own in result.json["suggestions"]] == [
         [str(data / "a/0.png"), str(data / "a/1.png")],

@@ -1,7 +1,6 @@
-import hashlib
-
 """Enrolling, identifying and removing."""
 
+import hashlib
 import shutil
 import stat
 import subprocess

@@ -5,7 +5,6 @@ import pytest
 
 import handlens
 from handlens.leaf import survey
-from scripts.build_leaf_head import grouped_table
 from tests.helpers import decode, encoded, scene, write
 from tests.leaf.drawing import draw_leaf, photograph
 
@@ -106,9 +105,9 @@ def test_reproduce_prints_the_papers_figures_beside_ours(cli, drawn_diseases):
     assert all(words in output for words in ("86.58%", "81.67%", "accuracy by class", "streak"))
 
 
-def test_real_leaves(shared, weights, tmp_path):
-    table = grouped_table(shared / "uci-rice-leaf", tmp_path)
-    paper, ours = handlens.compare(table, ["azim-xgboost", "leaf"], repeats=4).entries
+def test_real_leaves(shared, weights):
+    leaves = shared / "uci-rice-leaf"
+    paper, ours = handlens.compare(leaves, ["azim-xgboost", "leaf"], repeats=4).entries
     assert paper.score.accuracy == pytest.approx(0.8658, abs=0.03)
     assert ours.score.accuracy >= 0.95
 

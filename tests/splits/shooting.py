@@ -11,7 +11,7 @@ from handlens.extraction.workers import Reading
 from handlens.photos.dataset import Sample
 from handlens.photos.source import PhotoFile
 from handlens.splits.groups import group_photos
-from tests.helpers import encoded
+from tests.helpers import encoded, write
 
 
 def mottling(seed, rows=240, columns=320):
@@ -49,6 +49,23 @@ def on_a_tripod(picture, random, jitter=0):
     moved = np.roll(picture, random.integers(-jitter, jitter + 1, 2), (0, 1))
     noisy = moved + random.normal(0, 3, (*picture.shape[:2], 1))
     return encoded(noisy.clip(0, 255).astype(np.uint8), "JPEG", quality=92)
+
+
+def write_both_sides(folder, name, repeated=range(12)):
+    """Write 24 specimens in two classes, and the other side of the `repeated` pairs of them.
+
+    Two sides have one colour, size and background, but share no detail.
+    """
+    for index in range(24):
+        random = np.random.default_rng(index)
+        colour, sheet = random.normal([(170, 140, 90), (40, 60, 120)], 14)
+        size = (random.integers(80, 130), random.integers(40, 80))
+        inside = cv2.ellipse(np.zeros((240, 320)), (160, 120), size, 20, 0, 360, 1, -1) > 0
+        for side in range(1 + (index // 2 in repeated)):
+            stone = colour + (6 + 6 * (index % 2)) * mottling([index, side])[..., None]
+            picture = np.where(inside[..., None], stone, sheet).clip(0, 255).astype(np.uint8)
+            write(folder / "ab"[index % 2] / name(index, side), encoded(picture))
+    return folder
 
 
 def grouping_of(photos, labels=None, groups=None, names=None):

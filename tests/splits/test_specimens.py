@@ -46,7 +46,7 @@ def test_two_long_bursts_of_one_specimen_find_each_other():
     random = np.random.default_rng(0)
     turned = np.asarray(Image.fromarray(pebble(0)).rotate(30))
     shots = [hand_held(picture, random) for picture in [pebble(0)] * 8 + [turned] * 8]
-    assert grouping_of(shots + [*map(pebble, range(1, 8))]).specimens.max() == 7
+    assert grouping_of([*shots, *map(pebble, range(1, 8))]).specimens.max() == 7
 
 
 def test_overlapping_tiles_of_one_strip_stay_apart():

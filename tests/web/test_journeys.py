@@ -1,6 +1,7 @@
 """Each journey through the app, in Chromium. With SCREENSHOTS set, pictures are saved there."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from tests.grain.drawing import drawn_tray
 from tests.helpers import encoded
 from tests.leaf.drawing import draw_leaf, photograph
 from tests.ortho.drawing import cast, document, save_shot
+from tests.splits.shooting import write_both_sides
 from tests.web.serving import bare, serving, zip_of
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -284,3 +286,19 @@ def test_one_served_model_has_a_page_too(visit, model_file, new_seeds):
         page = visit(address)
         choose(page, page, "Choose photos", new_seeds / "plain/plain-01.jpg")
         expect(page.locator(".card h3")).to_contain_text("plain")
+
+
+def test_suggested_groups_are_accepted_with_one_button(visit, address, tmp_path):
+    data = write_both_sides(tmp_path / "data", lambda plant, side: f"plant{plant}_{side}.png")
+    page = visit(address, "Classifier")
+    choose(page, page, "Choose a zip", {"plants.zip": zip_of(data)})
+    page.get_by_text("More options").click()
+    page.get_by_label("Use the pretrained network").uncheck()
+    ready(page, "Train")
+    expect(page.get_by_text("trial photos were right")).to_be_visible()
+    ready(page, "Group them by name, and train again")
+    expect(page.get_by_text("Many photos seem to come from one source")).to_be_hidden()
+    assert (
+        handlens.load(shutil.copy(downloaded(page, "Download the model"), tmp_path)).score.groups
+        == 24
+    )
