@@ -139,6 +139,14 @@ def test_real_look_alikes_are_not_merged(shared, name):
     assert grouping_of(contents, labels).groups.max() + 1 > 0.99 * len(paths)
 
 
+def test_augmented_copies_of_long_plain_leaves_are_found(shared):
+    random = np.random.default_rng(1)
+    paths = sorted((shared / "uci-rice-leaf/Bacterial leaf blight").iterdir())[::2]
+    leaves = [Image.open(path).convert("RGB").reduce(5) for path in paths]
+    numbers = grouping_of([edited(leaf, random) for leaf in leaves for _ in range(3)]).groups
+    assert len(paths) <= numbers.max() + 1 <= len(paths) + 1
+
+
 def test_real_augmented_copies_are_found(shared):
     paths, contents, labels = real(shared / "sethy-plus-healthy")
     numbers = grouping_of(contents, labels, names=[path.name for path in paths]).groups

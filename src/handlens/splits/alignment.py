@@ -13,6 +13,8 @@ import cv2
 import numpy as np
 
 from handlens.extraction.fingerprint import grey_of, local_contrast, without_padding
+from handlens.splits.sliding import Lines, slid
+from handlens.splits.warping import lucas_kanade, warped
 from handlens.support.typed import Array, Floats, Mask
 
 #: The four ways in which two poses can lie on each other: a step down the rows, and one across.
@@ -29,7 +31,6 @@ _FAINT_SLOPE = 0.15
 _DOUBT = 6
 #: With more agreement, or a smaller worst spot, no other way to lay the photos is tried.
 _CERTAIN, _NO_SPOT = 0.5, 0.03
-_ON_INVERSE = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 
 
 class Match(NamedTuple):
@@ -70,6 +71,10 @@ class Print:
             plane = np.asarray(cv2.pyrDown(plane))
         return levels
 
+    @cached_property
+    def lines(self) -> Lines | None:
+        return Lines.of(self.plane, self.grey > 0, self.pyramid, self.record["pose"][:2, 2])
+
 
 def match(first: Print, second: Print, *, unmoved_first: bool = False) -> Match:
     """Return the best way found to lay the two photos on each other.
@@ -78,10 +83,14 @@ def match(first: Print, second: Print, *, unmoved_first: bool = False) -> Match:
     """
     found = []
     for start, coarsest in _starts(first, second, unmoved_first):
-        if (warp := _refined(first, second, start, coarsest)) is not None:
-            found.append(_compared(first, second, warp))
-            if found[-1].agreement > _CERTAIN or found[-1].worst_spot < _NO_SPOT:
-                break
+        if (warp := _refined(first, second, start, coarsest)) is None:
+            continue
+        found.append(_compared(first, second, warp))
+        if found[-1].agreement <= _CERTAIN and first.lines and second.lines:
+            warp = slid(first.lines, second.lines, warp)
+            found += [_compared(first, second, warp)] if _is_plausible(warp) else []
+        if max(found).agreement > _CERTAIN or found[-1].worst_spot < _NO_SPOT:
+            break
     return max(found, default=Match())
 
 
@@ -159,9 +168,7 @@ def _refined(first: Print, second: Print, warp: Floats, coarsest: int) -> Floats
         steps, needed = _LEVELS[level]
         scale = np.diag([2.0**level, 2.0**level, 1])
         small = np.linalg.solve(scale, warp @ scale)
-        small, correlation = _lucas_kanade(
-            first.pyramid[level], second.pyramid[level], small, steps
-        )
+        small, correlation = lucas_kanade(first.pyramid[level], second.pyramid[level], small, steps)
         if not correlation > needed:
             return None
         warp = scale @ small @ np.linalg.inv(scale)
@@ -173,46 +180,10 @@ def _is_plausible(warp: Floats) -> bool:
     return bool(1 / _MOST_ZOOM < least <= most < min(_MOST_ZOOM, _MOST_STRETCH * least))
 
 
-def _lucas_kanade(fixed: Floats, moving: Floats, warp: Floats, steps: int) -> tuple[Floats, float]:
-    """Return the affine warp that lays `moving` best on `fixed`, and their correlation."""
-    rows, columns = fixed.shape
-    moved = _warped(moving, warp, fixed.shape, np.nan)
-    across, down = (cv2.Sobel(fixed, -1, *way, ksize=1, scale=0.5) for way in ((1, 0), (0, 1)))
-    # Steep places tell most, so the others are passed over. NaN is not steep.
-    used = np.flatnonzero(across * across + down * down + 0 * moved > 0.1)
-    if len(used) < 20:
-        return warp, 0.0
-    y, x = np.divmod(used, columns)
-    places = np.array([x, y, np.ones(len(used))], np.float32)
-    slopes = np.concatenate([across.ravel()[used] * places, down.ravel()[used] * places])
-    damping = np.diag(0.02 * np.tile([rows * columns / 4, rows * columns / 4, 1], 2))
-    solver = np.linalg.inv(slopes @ slopes.T + damping)
-    wanted, update = fixed.ravel()[used], np.eye(3)
-    corners = np.array([[0, columns, 0, columns], [0, 0, rows, rows], [1, 1, 1, 1]])
-    for _ in range(steps):
-        errors = moved.ravel()[used] - wanted
-        errors[np.isnan(errors)] = 0
-        change = (solver @ (slopes @ errors)).reshape(2, 3)
-        update[:2] = np.eye(2, 3) + change
-        warp = warp @ np.linalg.inv(update)
-        moved = _warped(moving, warp, fixed.shape, np.nan)
-        if np.abs(change @ corners).max() < 0.08:
-            break
-    shared = ~np.isnan(fixed + moved)
-    ours, theirs = fixed[shared], moved[shared]
-    return warp, float(ours @ theirs / np.sqrt((ours @ ours) * (theirs @ theirs) + 1e-9))
-
-
-def _warped(plane: Floats, warp: Floats, shape: tuple[int, ...], outside: float) -> Floats:
-    return np.asarray(
-        cv2.warpAffine(plane, warp[:2], shape[::-1], flags=_ON_INVERSE, borderValue=(outside,))
-    )
-
-
 def _compared(first: Print, second: Print, warp: Floats) -> Match:
     zoom = np.sqrt(abs(np.linalg.det(warp)))
     shape, shown = first.grey.shape, (second.grey > 0).astype(np.float32)
-    shared = ((_warped(shown, warp, shape, 0) > 0.5) & (first.grey > 0)).view(np.uint8)
+    shared = ((warped(shown, warp, shape, 0) > 0.5) & (first.grey > 0)).view(np.uint8)
     overlap = shared.sum() / min(np.count_nonzero(first.grey), shown.sum() / zoom**2)
     moved = cv2.warpAffine(
         second.plane,
