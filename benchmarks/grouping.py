@@ -73,7 +73,7 @@ def random_labels(source, shoot):
     truth = np.array([photo_of[Path(sample.name).name] for sample in data.samples])
     found = len(truth) - len(set(zip(truth, data.grouping.groups, strict=True)))
     cells = [f"{found} of {len(truth) - SPECIMENS}"]
-    for groups in (data.grouping.copies, data.grouping.groups):
+    for groups in (data.grouping.duplicates, data.grouping.groups):
         accuracies = []
         for seed in range(SEEDS):
             labels = np.random.default_rng(seed).permutation(SPECIMENS)[truth] % 2

@@ -13,7 +13,7 @@ from handlens.evaluation.training import read_for_training
 from handlens.extraction.changes import Change
 from handlens.extraction.extract import measure_photos
 from handlens.extraction.workers import Reading
-from handlens.learning.judge import OK
+from handlens.learning.head import OK
 from handlens.model.presets import preset_recipe
 from handlens.photos.dataset import read_dataset
 

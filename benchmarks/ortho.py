@@ -13,12 +13,11 @@ from PIL import Image
 import handlens
 from benchmarks.harness import DATA, GROUPS, HANDLENS, SEEDS, header, percent, row, run
 from handlens.evaluation.training import read_for_training
-from handlens.extraction.variation import Variation, varied
+from handlens.extraction.variation import TURNED, Variation
 from handlens.extraction.workers import Reading, in_order
-from handlens.model.copies import TURNED
-from handlens.model.presets import RECORD_VIEW
 from handlens.ortho.naming import named_by_head
 from handlens.ortho.paper import AS_PUBLISHED, PUBLISHED, published_rules_score
+from handlens.ortho.recipes import RECORD_VIEW
 from handlens.ortho.smiles import with_paired_smiles
 from handlens.ortho.views import LABEL_OF, SHEET
 from handlens.photos.source import picture_of
@@ -68,9 +67,8 @@ def answers(model, data, rows, numbers):
         sample = data.samples[row]
         picture = picture_of(sample.photo, RECORD_VIEW)
         if number:
-            picture = varied(
-                picture, Variation(number, "face" if sample.label.startswith("face") else "mouth")
-            )
+            kind = "face" if sample.label.startswith("face") else "mouth"
+            picture = Variation(number, kind).applied(picture)
         return named_by_head(sample.photo, picture, model, READING)[0]
 
     def sitting(pair):

@@ -13,14 +13,14 @@ import numpy as np
 from PIL import Image
 
 from handlens.evaluation.training import read_for_training
+from handlens.extraction.variation import TURNED
 from handlens.extraction.workers import Reading
 from handlens.learning.neighbours import nearest
-from handlens.model.copies import TURNED
 from handlens.model.fitting import fit_model
 from handlens.model.presets import preset_recipe
 from handlens.ortho.naming import SHIPPED_HEAD
 
-RECIPE = replace(preset_recipe("ortho"), copies=480)
+RECIPE = replace(preset_recipe("ortho"), augmented_per_class=480)
 #: The lower arches whose incisors are at the top. These are model-labelled.
 INCISORS_UP = (
     "sb-child02__Oclusao_Voluntario2_5", "sb-child05__Oclusao_Voluntario5_7",
@@ -60,10 +60,10 @@ def source_of(path):
 def fitted(data, problem, rows):
     """Return a model of these rows, whose reach comes from leaving each source of mouths out."""
     model = fit_model(problem, data.table, data.grouping, rows)[0]
-    novelty, copies = model.judge.novelty, problem.copies
-    own = np.isin(copies.sources, rows)
-    points = novelty.points(np.concatenate([problem.values[rows], copies.values[own]]))
-    sources = np.array([*map(source_of, data.paths([*rows, *copies.sources[own]]))])
+    novelty, augmented = model.judge.novelty, problem.augmented
+    own = np.isin(augmented.sources, rows)
+    points = novelty.points(np.concatenate([problem.values[rows], augmented.values[own]]))
+    sources = np.array([*map(source_of, data.paths([*rows, *augmented.sources[own]]))])
     references, kinds = novelty.references[:REFERENCES], np.unique(sources, return_inverse=True)[1]
     farthest = nearest(points, points, kinds)[1][sources != "london"].max()
     novelty = replace(novelty, references=references, reach=MARGIN * float(farthest))

@@ -60,7 +60,9 @@ _HOMES = {
 
 
 def _transformers() -> list[str]:
-    return [item.transformer for item in __getattr__("descriptors").DESCRIPTORS.values()]
+    from handlens import catalog
+
+    return [descriptor.transformer for descriptor in catalog.DESCRIPTORS.values()]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,11 +7,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from handlens import HandlensError, descriptors
+from handlens.catalog import DESCRIPTORS
 from tests.helpers import ROOT, SEEDS, blob, pictures, python, scene
 
-FUNCTIONS = [
-    item.function for name, item in descriptors.DESCRIPTORS.items() if not name.startswith("dinov2")
-]
+FUNCTIONS = [item.function for name, item in DESCRIPTORS.items() if not name.startswith("dinov2")]
 each = pytest.mark.parametrize("function", FUNCTIONS)
 
 

@@ -87,12 +87,14 @@ def test_the_trial_photos_are_scored_out_of_fold(tmp_path):
 
 
 def test_photos_that_vanish_before_they_are_varied_cost_only_their_variations(own_seeds):
-    recipe = replace(preset_recipe("general", pretrained=False), copies=64)
+    recipe = replace(
+        preset_recipe("general", pretrained=False), augmenter="ortho", augmented_per_class=64
+    )
     data = handlens.audit(own_seeds, pretrained=False).data
     for path in own_seeds.glob("plain/*"):
         path.unlink()
     problem = data.problem(recipe, Reading())
-    for extra in (problem.copies, problem.changed):
+    for extra in (problem.augmented, problem.changed):
         assert set(data.labels[extra.sources]) == {1, 2}
         assert len(extra.values) == len(extra.sources)
 

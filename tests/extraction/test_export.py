@@ -6,7 +6,7 @@ import pytest
 
 import handlens
 from benchmarks.leaf_features import leaf_26
-from handlens.extraction.sets import FEATURE_SETS
+from handlens.catalog import FEATURE_SETS
 from tests.helpers import decode, encoded, scene, write
 
 

@@ -61,7 +61,10 @@ def test_a_file_and_its_pixels_give_the_same_values(seeds, tmp_path):
 
 def test_a_step_is_not_changed_by_steps_of_another_view(tmp_path):
     photos = gather(write(tmp_path / "a.jpg", encoded(scene(0, 300, 400), "JPEG")))
-    small, full = Step("glcm_statistics", view=View("square", 32)), Step("lbp_histogram")
+    small, full = (
+        Step("glcm_statistics", view=View("square", 32)),
+        Step("lbp_histogram", view=View()),
+    )
     parts = [extract(photos, steps, Reading()).values for steps in ([small], [full], [small, full])]
     np.testing.assert_array_equal(np.hstack(parts[:2]), parts[2])
 

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.preprocessing import StandardScaler
 
 import handlens
-from handlens.descriptors import DESCRIPTORS
+from handlens.catalog import DESCRIPTORS
 from tests.helpers import blob, scene
 
 

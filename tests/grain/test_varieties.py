@@ -7,7 +7,6 @@ import pytest
 import handlens
 from handlens.evaluation.trays import kernels_in
 from handlens.extraction.steps import columns_of, measure
-from handlens.extraction.workers import Reading
 from handlens.model.presets import preset_recipe
 from handlens.photos.source import PhotoArray, PhotoFile, picture_of
 from handlens.photos.view import View
@@ -89,7 +88,7 @@ def test_a_tray_with_the_table_round_it_is_not_taken_for_one_kernel(tmp_path):
         drawn_tray(30), *[90] * 4, cv2.BORDER_CONSTANT, value=(150, 110, 70)
     )
     single = tray([kernel(np.random.default_rng(0), 400, 140)], size=(500, 600))
-    found = kernels_in([PhotoArray("a", framed), PhotoArray("b", single)], View(), Reading())
+    found = [kernels_in(PhotoArray("a", picture), View()) for picture in (framed, single)]
     assert [*map(len, found)] == [30, 1]
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from handlens.leaf.grades import disease_named, grade
 from handlens.leaf.severity import measure_blades
+from handlens.leaf.subject import largest_leaf
 from handlens.regions.leaf import find_leaves
-from handlens.regions.subjects import largest_leaf
 from tests.helpers import SEEDS, decode, encoded, gap, scene
 from tests.leaf.drawing import LESIONS, PAPERS, draw_leaf, photograph
 
@@ -61,9 +61,9 @@ def test_no_leaf_is_found_without_a_plain_background():
 
 def test_the_cut_out_leaf_does_not_depend_on_pose_size_or_paper():
     leaf = draw_leaf(0.1)
-    level = largest_leaf(photograph([leaf])).picture
+    level = largest_leaf(photograph([leaf]))["frame"].picture
     upright = cv2.resize(np.rot90(photograph([leaf], paper="blue")), None, fx=0.8, fy=0.8)
-    other = cv2.resize(largest_leaf(upright).picture, level.shape[1::-1])
+    other = cv2.resize(largest_leaf(upright)["frame"].picture, level.shape[1::-1])
     assert min(gap(own, level) for own in (other, np.rot90(other, 2))) < 10
 
 

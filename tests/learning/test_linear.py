@@ -57,13 +57,15 @@ def test_calibration_recovers_the_true_sharpness():
     random = np.random.default_rng(0)
     scores = random.normal(size=(20_000, 3))
     labels = (2.5 * scores + random.gumbel(size=scores.shape)).argmax(axis=1)
-    assert calibrate(scores, labels, np.ones(3), 20_000).sharpness == pytest.approx(2.5, rel=0.03)
+    assert calibrate(scores, labels, np.ones(3), 20_000).inverse_temperature == pytest.approx(
+        2.5, rel=0.03
+    )
 
 
 def test_a_few_faultless_rows_give_no_certainty():
     labels = np.arange(8) % 2
-    sharpness = calibrate(np.eye(2)[labels], labels, np.ones(2), 8).sharpness
-    assert softmax(np.array([sharpness, 0]))[0] == pytest.approx(0.9, abs=1e-3)
+    inverse_temperature = calibrate(np.eye(2)[labels], labels, np.ones(2), 8).inverse_temperature
+    assert softmax(np.array([inverse_temperature, 0]))[0] == pytest.approx(0.9, abs=1e-3)
 
 
 @pytest.mark.parametrize("distance", [0.001, 1.5, 3])

@@ -12,7 +12,7 @@ import pytest
 
 import handlens
 from handlens.descriptors import embedding
-from handlens.learning.classical_fit import fit_boosted
+from handlens.learning.boosted import BoostedHead
 from handlens.model import archive
 from handlens.support.errors import ComputerError
 from tests.helpers import ROOT
@@ -109,11 +109,11 @@ def test_xgboost_without_openmp(monkeypatch, platform, remedy):
     for name in [name for name in sys.modules if name.partition(".")[0] == "xgboost"]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setattr(ctypes.cdll, "LoadLibrary", raising(OSError("libomp.dylib not loaded")))
-    monkeypatch.setattr("handlens.learning.classical.sys", type("sys", (), {"platform": platform}))
+    monkeypatch.setattr("handlens.learning.boosted.sys", type("sys", (), {"platform": platform}))
     with pytest.raises(ComputerError, match=remedy):
         handlens.load(RELEASED / "azim-xgboost.lens")
     with pytest.raises(ComputerError, match=remedy):
-        fit_boosted(np.eye(2), np.arange(2), rounds=1)
+        BoostedHead.fit_once(np.eye(2), np.arange(2), rounds=1)
 
 
 def test_a_network_that_cannot_start(monkeypatch, empty_cache):

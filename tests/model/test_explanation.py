@@ -7,8 +7,8 @@ from handlens.descriptors.embedding import dinov2_by_patch
 from handlens.extraction.extract import extract
 from handlens.extraction.steps import columns_of
 from handlens.extraction.workers import Reading
+from handlens.model.explanation import describe_column
 from handlens.model.presets import preset_recipe
-from handlens.model.wording import in_words
 from handlens.photos.find import gather
 from tests.helpers import scene, write
 
@@ -68,14 +68,23 @@ def test_the_embedding_is_the_mean_of_its_patches(weights):
     np.testing.assert_allclose(dinov2_by_patch(picture).mean(axis=(0, 1)), expected, atol=1e-4)
 
 
-def test_every_measurement_has_plain_words(model):
-    for name in columns_of(model.recipe.steps).names:
-        assert in_words(name).endswith((" the whole photo", " the object")), name
-    assert all(
-        in_words(name).endswith(" the lesions")
-        for name in columns_of(preset_recipe("leaf", pretrained=False).steps).names
-    )
-    assert in_words("foreground_rgb_red_mean") == "Average red in the object"
+@pytest.mark.parametrize(
+    ("preset", "places"),
+    [
+        ("general", {"whole photo", "object"}),
+        ("leaf", {"lesions"}),
+        ("grain", {"kernel", "blunt end", "pointed end"}),
+    ],
+)
+def test_every_measurement_has_plain_words(preset, places):
+    steps = preset_recipe(preset, pretrained=False).steps
+    columns = columns_of(steps)
+    words = [
+        describe_column(steps[step], name)
+        for name, step in zip(columns.names, columns.steps, strict=True)
+    ]
+    assert {phrase.rpartition(" the ")[2] for phrase in words} == places
+    assert {phrase.rpartition(" the ")[0] for phrase in words} > {"Average red in"}
 
 
 def test_an_unreadable_photo_is_one_line(cli, model_file, tmp_path):

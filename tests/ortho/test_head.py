@@ -8,7 +8,7 @@ from PIL import Image
 
 import handlens
 from handlens.evaluation.training import read_for_training
-from handlens.extraction.variation import Variation, varied
+from handlens.extraction.variation import Variation
 from handlens.extraction.workers import Reading
 from handlens.model.presets import preset_recipe
 from tests.helpers import ROOT, encoded, pictures, scene, write
@@ -17,7 +17,7 @@ from tests.ortho.drawing import cast, document, radiograph, save_shot
 
 @given(pictures(colour=True), st.integers(0, 50), st.sampled_from(["", "face", "mouth"]))
 def test_any_picture_can_be_varied_and_always_alike(picture, number, kind):
-    first, second = (varied(picture, Variation(number, kind)) for _ in range(2))
+    first, second = (Variation(number, kind).applied(picture) for _ in range(2))
     assert first.dtype == np.uint8
     assert first.size
     np.testing.assert_array_equal(first, second)
@@ -35,7 +35,7 @@ def test_a_mirrored_copy_swaps_left_and_right_and_unknown_words_are_not_mirrored
     problem = problem_of(
         tmp_path, ["Intraoral_Left", "Intraoral_Right", "droite", "face-profile-left"]
     )
-    copies = problem.copies
+    copies = problem.augmented
     assert copies.labels.reshape(8, -1)[::2].tolist() == [
         [1, 0, 1, 0],
         [0, 1, 0, 1],
@@ -50,9 +50,9 @@ def test_a_mirrored_copy_swaps_left_and_right_and_unknown_words_are_not_mirrored
 def test_copies_of_held_out_photos_have_no_say(tmp_path):
     problem, rows = problem_of(tmp_path, ["face-front", "intraoral-front"]), np.array([0, 2, 3])
     first = problem.fit(rows).judge.head.coefficients
-    spoilt = problem.copies.values.copy()
-    spoilt[problem.copies.sources == 1] = 1e6
-    object.__setattr__(problem.copies, "values", spoilt)
+    spoilt = problem.augmented.values.copy()
+    spoilt[problem.augmented.sources == 1] = 1e6
+    object.__setattr__(problem.augmented, "values", spoilt)
     np.testing.assert_array_equal(problem.fit(rows).judge.head.coefficients, first)
 
 

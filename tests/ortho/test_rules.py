@@ -10,9 +10,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
 import handlens
+from handlens.catalog import HEADS
 from handlens.descriptors import view_cues
-from handlens.learning.classical_fit import fit_classical
-from handlens.learning.rules import VIEWS, RulesHead, fit_rules
+from handlens.learning.rules import VIEWS, RulesHead
 from handlens.ortho.casts import is_cast
 from handlens.ortho.paper import PUBLISHED
 from handlens.regions.skin import chroma
@@ -52,7 +52,7 @@ def test_the_published_tree_reaches_every_view_at_any_resolution(view, zoom):
 
 
 def test_the_path_gives_each_rule_with_its_values():
-    path = RulesHead.published().path(view_cues(DRAWN["intraoral-upper"]).values)
+    path = RulesHead.published().rules(view_cues(DRAWN["intraoral-upper"]).values)
     assert [line.partition(":")[0] for line in path] == [
         "not cast",
         "intraoral",
@@ -67,7 +67,7 @@ def test_refitting_moves_a_threshold_to_a_clinics_own_framing():
     cues = np.array([view_cues(face(shift=own)).values for own in shifts])
     assert ruled(face(shift=27)) == "face-profile-right"
     labels = np.repeat([0, 1], 5)
-    head = fit_rules(cues, labels, views=np.array([0, VIEWS.index("face-profile-right")]))
+    head = RulesHead.fit_once(cues, labels, views=np.array([0, VIEWS.index("face-profile-right")]))
     assert head.answers(cues).tolist() == labels.tolist()
 
 
@@ -86,9 +86,8 @@ def test_refitting_moves_a_threshold_to_a_clinics_own_framing():
 def test_baselines_agree_with_scikit_learn(kind, settings, peer):
     random, labels = np.random.default_rng(0), np.arange(300) % 3
     values = random.normal(size=(300, 12)) * np.geomspace(3, 0.1, 12) + np.eye(12)[labels]
-    head, _ = fit_classical(
-        kind, {"variance": [0.95], **settings}, values[:150], labels[:150], np.arange(150)
-    )
+    choices = {"variance": [0.95], **settings}
+    head, _ = HEADS[kind].tuned(values[:150], labels[:150], np.arange(150), choices)
     expected = make_pipeline(PCA(0.95), peer).fit(values[:150], labels[:150]).predict(values[150:])
     assert head.scores(values[150:]).argmax(axis=1).tolist() == expected.tolist()
 

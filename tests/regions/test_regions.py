@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from handlens.regions import azim_lesion, foreground
+from handlens.regions.foreground import foreground
+from handlens.regions.lesion import azim_lesion
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def sketched(contents):
 
 
 def grouped(contents):
-    return copies.copy_groups(*sketched(contents)).tolist()
+    return copies.duplicate_groups(*sketched(contents)).tolist()
 
 
 def copy_of(picture, turn, scale, quality):

@@ -7,11 +7,12 @@ from typing import Annotated
 from typer import Option
 
 import handlens
+from handlens.catalog import FEATURE_SETS
 from handlens.cli import options
 from handlens.cli.text import print_json, say
 from handlens.support.words import counted
 
-_SETS = "colour, glcm, lbp, hog, gabor, wavelet, shape, embedding, leaf-26, grain-56"
+_SETS = ", ".join(FEATURE_SETS)
 
 
 def features(

@@ -6,6 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from handlens import catalog
+
 
 def _use_weights(folder: Path | None) -> None:
     if folder is not None:
@@ -28,15 +30,8 @@ Groups = Annotated[
         "photo. A group is never split between training and scoring.",
     ),
 ]
-Preset = Annotated[
-    str, Option(metavar="NAME", help="The recipe: general, leaf, grain, ortho or face.")
-]
-METHODS = (
-    "general, leaf, grain, ortho, face, descriptors, embedding, azim-xgboost, azim-svm, "
-    "elmeslouhi-hmm; riri- with rules, lda, svm-quadratic, svm-cubic, svm-rbf, knn-cosine or "
-    "knn; or shadaksharappa- with svm-linear, svm-poly, svm-rbf, knn, tree, vote, cnn-32-32-32, "
-    "cnn-32-32-64 or cnn-32-64-64."
-)
+Preset = Annotated[str, Option(metavar="NAME", help=f"The recipe: {', '.join(catalog.PRESETS)}.")]
+METHODS = f"{', '.join([*catalog.PRESETS, *catalog.METHODS])}."
 Method = Annotated[str | None, Option(metavar="NAME", help=f"In place of the preset: {METHODS}")]
 Report = Annotated[Path | None, Option(metavar="FILE.html", help="Write a report, as one page.")]
 AnswersCsv = Annotated[

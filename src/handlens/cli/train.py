@@ -7,6 +7,7 @@ from typer import Option
 
 from handlens.cli import options
 from handlens.cli.text import say
+from handlens.support.words import counted
 
 
 def train(
@@ -62,10 +63,10 @@ def train(
     else:
         show_unscored(model, outputs, as_json, **about)
     if not as_json:
+        division = model.audit.data.division
         say(
             "",
-            f"Saved {output}, trained on {count:,} "
-            f"{'grains' if model.audit.data.from_trays else 'photos'}.",
+            f"Saved {output}, trained on {counted(count, division.noun if division else 'photo')}.",
         )
         if same_rig:
             say("It knows sizes in pixels: use it with the same camera, distance and zoom.")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from handlens.descriptors.descriptor import PIXELS, Descriptor
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.gabor import gabor_magnitudes
 from handlens.descriptors.inputs import prepared
@@ -116,3 +117,8 @@ def _enlargements(side: int) -> tuple[list[Floats], Floats]:
 @cache
 def _names() -> list[str]:
     return ["level", *numbered("pixel", FULL[0] * FULL[1])]
+
+
+FACE_PIXELS = Descriptor(
+    (face_pixels,), "FacePixels", PIXELS, "its pixels and Gabor magnitudes at its own resolution"
+)

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from handlens.descriptors.descriptor import PIXELS, Descriptor
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.inputs import prepared
 from handlens.support.typed import Floats, Pixels
@@ -21,3 +22,6 @@ def unpacked(values: Floats) -> Pixels:
     """Undo `packed_pixels` for rows of square pictures: (pictures, side, side, 3)."""
     side = round(values.shape[1] ** 0.5)
     return values.astype("<u4", order="C").view(np.uint8).reshape(-1, side, side, 4)[..., :3]
+
+
+PACKED_PIXELS = Descriptor((packed_pixels,), "PackedPixels", PIXELS, "the pixels themselves")

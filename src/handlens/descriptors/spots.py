@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from handlens.descriptors.descriptor import Descriptor, Options
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.shape import silhouette
 
@@ -44,3 +45,16 @@ def spot_sizes(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
         np.array([*counts, *shares, *summary, np.average(elongations, weights=areas)]),
         (["spots"], _NAMES),
     )
+
+
+def _in_words(name: str, options: Options) -> str:
+    figure = name.removeprefix("spots_")
+    if not figure[-1].isdigit():
+        return f"{figure.replace('_', ' ').capitalize()} of the {{}}"
+    size, kind = int(figure[-1]), "Frequency" if figure.startswith("count") else "Share"
+    return f"{kind} of {3**size:,} to {3 ** (size + 1):,} px pieces of the {{}}"
+
+
+SPOT_SIZES = Descriptor(
+    (spot_sizes,), "SpotSizes", "spots", "the distribution of lesion sizes", _in_words
+)

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from handlens.descriptors.descriptor import Descriptor
 from handlens.descriptors.features import Features
 from handlens.descriptors.inputs import prepared
 from handlens.regions.skin import chroma, skin
@@ -127,3 +128,8 @@ def _face(grey: Array, red: Pixels, is_skin: Mask) -> list[float]:
 def _largest(mask: Array) -> Mask:
     count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
     return np.asarray(labels == (1 + stats[1:, cv2.CC_STAT_AREA].argmax() if count > 1 else -1))
+
+
+VIEW_CUES = Descriptor(
+    (view_cues,), "ViewCues", "cues", "skin counts, grey means and the outline of the teeth"
+)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from handlens.catalog import HEADS
 from handlens.evaluation.interval import difference_interval
 from handlens.evaluation.labelled import Labelled
 from handlens.evaluation.metrics import score_of
@@ -68,7 +69,7 @@ def compare(
     if (
         len(recipes) == 1
         and len((whole := recipes[methods[0]]).families) > 1
-        and whole.head not in ("cnn", "faces", "hmm")
+        and not HEADS[whole.head].needs_every_step
     ):
         recipes |= {f"without {family}": whole.without(family) for family in whole.families}
     if len(recipes) < 2:

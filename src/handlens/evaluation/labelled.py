@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from handlens.evaluation.trays import kernels_in
+from handlens.catalog import HEADS, SUBJECTS
 from handlens.extraction.extract import FeatureTable, extract
-from handlens.extraction.steps import Step, are_biometric
-from handlens.extraction.workers import Reading
+from handlens.extraction.steps import Step, are_private
+from handlens.extraction.subject import Division
+from handlens.extraction.workers import Reading, in_order
+from handlens.model.augmentation import augmented_for
 from handlens.model.changed import measure_changed
-from handlens.model.copies import copies_for
 from handlens.model.fitting import Problem
 from handlens.model.recipe import Recipe
 from handlens.photos.dataset import Dataset, Sample
@@ -27,7 +28,7 @@ from handlens.support.words import counted, quoted
 class Labelled:
     """The readable samples, with one row each in `table`, `labels` and `grouping`.
 
-    With `from_trays`, some are grains cut out of a photo, whose digest and sketch they carry.
+    With a `division`, some were cut out of a photo of many, whose digest and sketch they carry.
     """
 
     samples: list[Sample]
@@ -36,7 +37,7 @@ class Labelled:
     table: FeatureTable
     grouping: Grouping
     skipped: list[Skipped]
-    from_trays: bool = False
+    division: Division | None = None
 
     @property
     def in_mm(self) -> bool:
@@ -63,15 +64,15 @@ class Labelled:
     ) -> Problem:
         """`steps` picks the recipe's from the table's, if that has more.
 
-        This measures varied copies, and changed photos if the head learns from them or if they are
-        `always_changed`.
+        This measures augmented photos. It measures changed ones if the head learns from them, or
+        if they are `always_changed`.
         """
         values, columns = self.table.values, self.table.columns
         if steps is not None:
             chosen, columns = columns.of_steps(steps)
             values = values[:, chosen]
         photos, changed = [sample.photo for sample in self.samples], None
-        if always_changed or recipe.head == "linear":
+        if always_changed or HEADS[recipe.head].learns_from_changes:
             splits = members(self.for_test.astype(int))
             changed = measure_changed(photos, self.table.digests, splits, recipe.steps, reading)
         return Problem(
@@ -81,7 +82,7 @@ class Labelled:
             values,
             self.labels,
             self.grouping.groups,
-            copies_for(recipe, photos, self.classes, self.labels, reading),
+            augmented_for(recipe, photos, self.classes, self.labels, reading),
             changed,
         )
 
@@ -93,39 +94,45 @@ def measure_dataset(
     dataset: Dataset, steps: Sequence[Step], reading: Reading, *, in_mm: bool | None = None
 ) -> Labelled:
     """`in_mm` is a finished model's unit; without it, lengths are in mm if a scale is known."""
-    if any(step.subject == "kernel" for step in steps):
-        return _by_kernel(_by_photo(dataset, [], reading), steps, reading, in_mm)
-    return _by_photo(
-        dataset, steps, replace(reading, cache=False) if are_biometric(steps) else reading
-    )
+    reading = replace(reading, cache=False) if are_private(steps) else reading
+    if division := division_of(steps):
+        return _by_part(_by_photo(dataset, [], reading), division, steps, reading, in_mm)
+    return _by_photo(dataset, steps, reading)
 
 
-def _by_kernel(
-    whole: Labelled, steps: Sequence[Step], reading: Reading, in_mm: bool | None
+def division_of(steps: Sequence[Step]) -> Division | None:
+    """Return how these steps' subject makes several samples of one photo, if it does."""
+    return next(filter(None, (SUBJECTS[step.subject].division for step in steps)), None)
+
+
+def _by_part(
+    whole: Labelled, division: Division, steps: Sequence[Step], reading: Reading, in_mm: bool | None
 ) -> Labelled:
-    found = kernels_in([sample.photo for sample in whole.samples], steps[0].view, reading)
+    view = next(step.view for step in steps if SUBJECTS[step.subject].division)
+    quiet = replace(reading, progress=False)
+    found = list(
+        in_order(lambda sample: division.parts_of(sample.photo, view), whole.samples, quiet)
+    )
     refused = [own for own in found if isinstance(own, Skipped)]
     report_unreadable(refused, len(found))
-    pairs = [
-        (row, kernel) for row, own in enumerate(found) if isinstance(own, list) for kernel in own
-    ]
+    pairs = [(row, part) for row, own in enumerate(found) if isinstance(own, list) for part in own]
     if in_mm is None:
-        in_mm = any(kernel.px_per_mm for _, kernel in pairs)
-    kernels = in_unit([kernel for _, kernel in pairs], in_mm)
-    table = extract(kernels, steps, reading)
-    report_unreadable(table.skipped, len(kernels))
+        in_mm = any(part.px_per_mm for _, part in pairs)
+    parts = in_unit([part for _, part in pairs], in_mm)
+    table = extract(parts, steps, reading)
+    report_unreadable(table.skipped, len(parts))
     rows = np.array([row for row, _ in pairs])[table.kept]
     samples, places = [], []
-    for row, kernel in zip(rows, (kernels[index] for index in table.kept), strict=True):
+    for row, part in zip(rows, (parts[index] for index in table.kept), strict=True):
         parent = whole.samples[row]
-        places.append(place := kernel.path.removeprefix(parent.photo.path))
-        samples.append(replace(parent, photo=kernel, name=parent.name + place))
-    trays = whole.grouping
+        places.append(place := part.path.removeprefix(parent.photo.path))
+        samples.append(replace(parent, photo=part, name=parent.name + place))
+    of_photos = whole.grouping
     grouping = Grouping(
-        joined([*zip(trays.copies[rows].tolist(), places, strict=True)]),
-        joined([*zip(trays.specimens[rows].tolist(), places, strict=True)]),
-        joined(trays.groups[rows].tolist()),
-        trays.kept_apart[rows],
+        joined([*zip(of_photos.duplicates[rows].tolist(), places, strict=True)]),
+        joined([*zip(of_photos.specimens[rows].tolist(), places, strict=True)]),
+        joined(of_photos.groups[rows].tolist()),
+        of_photos.kept_apart[rows],
     )
     return Labelled(
         samples,
@@ -138,7 +145,7 @@ def _by_kernel(
         ),
         grouping,
         whole.skipped + refused + table.skipped,
-        any(places),
+        division if any(places) else None,
     )
 
 
@@ -166,7 +173,7 @@ def check_classes(
     samples: Sequence[Sample],
     unreadable: Sequence[Skipped] = (),
     *,
-    may_be_trays: bool = False,
+    may_show_many: bool = False,
 ) -> None:
     """Refuse training photos from which these classes cannot be learnt and scored."""
     counts = Counter(sample.label for sample in samples)
@@ -182,7 +189,7 @@ def check_classes(
             "class, each class in a folder of its own"
         )
     for number, words in enumerate(
-        ["no photos"] if may_be_trays else ["no photos", "only one photo"]
+        ["no photos"] if may_show_many else ["no photos", "only one photo"]
     ):
         if short := [name for name in classes if counts[name] == number]:
             subject = (
@@ -202,7 +209,7 @@ def untestable(data: Labelled, rows: Integers) -> list[str]:
 
 def check_groups(data: Labelled, rows: Integers) -> None:
     for name in untestable(data, rows):
-        if data.group_counts(data.grouping.copies, rows)[data.classes.index(name)] == 1:
+        if data.group_counts(data.grouping.duplicates, rows)[data.classes.index(name)] == 1:
             raise HandlensError(
                 f"the class '{name}' has only copies of one photo: add other photos of it, or "
                 "remove the class"

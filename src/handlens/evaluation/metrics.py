@@ -7,7 +7,7 @@ import numpy as np
 from handlens.evaluation.curves import reliability, roc_auc
 from handlens.evaluation.interval import accuracy_interval
 from handlens.evaluation.validation import Answers
-from handlens.learning.judge import OK, UNFAMILIAR
+from handlens.learning.head import OK, UNFAMILIAR
 from handlens.model.score import ClassScore, Score, Steadiness
 from handlens.support.typed import Array, Integers
 

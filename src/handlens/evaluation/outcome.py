@@ -8,9 +8,10 @@ import numpy as np
 from handlens.evaluation.audit import Audit
 from handlens.evaluation.labelled import Labelled
 from handlens.evaluation.validation import Answers
-from handlens.learning.judge import STATUSES
+from handlens.learning.head import STATUSES
 from handlens.learning.linear import LinearHead
 from handlens.model.model import Model
+from handlens.model.recipe import families_of
 from handlens.model.score import Score
 from handlens.photos.source import Skipped
 from handlens.support.typed import Integers
@@ -50,7 +51,7 @@ class Outcome:
         values = table.values[self.scored[:: 1 + len(self.scored) // 1000]]
         order = np.argsort(-head.scores(values), axis=1)
         parts = head.parts(values, order[:, 0], order[:, 1]).mean(axis=0)
-        totals = np.maximum(np.bincount(self.model.recipe.family_of(table.columns), parts), 0)
+        totals = np.maximum(np.bincount(families_of(self.model.recipe, table.columns), parts), 0)
         return dict(
             zip(self.model.recipe.families, (totals / (totals.sum() or 1)).tolist(), strict=True)
         )

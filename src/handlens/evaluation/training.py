@@ -6,11 +6,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from handlens.catalog import SUBJECTS
 from handlens.evaluation.audit import Audit, audit_of
 from handlens.evaluation.labelled import (
     Labelled,
     check_classes,
     check_groups,
+    division_of,
     held_out_split,
     measure_dataset,
     untestable,
@@ -112,7 +114,7 @@ def train_recipe(
     design = None if withheld else design_for(data, plan)
     problem = data.problem(recipe, reading, always_changed=not withheld)
     if withheld:  # for want of whole groups to leave out, the tuning leaves out single pictures
-        problem = replace(problem, groups=data.grouping.copies)
+        problem = replace(problem, groups=data.grouping.duplicates)
     model, left_out = fit_model(problem, data.table, data.grouping, fitted)
     related = np.flatnonzero(data.for_test & np.isin(problem.groups, problem.groups[fitted]))
     seen = model.seen.with_relatives(
@@ -141,14 +143,12 @@ def read_for_training(
     px_per_mm: float | None = None,
 ) -> Labelled:
     """Measure DATA, refusing it as early as possible if it cannot be trained on."""
-    if px_per_mm is not None and not any(step.lengths for step in steps):
-        raise UsageError("only the grain preset uses a scale: leave out --px-per-mm")
+    if px_per_mm is not None and not any(SUBJECTS[step.subject].to_scale for step in steps):
+        raise UsageError("this recipe measures no lengths in mm: leave out --px-per-mm")
     dataset = with_named_groups(read_dataset(data).at_scale(px_per_mm), groups)
     held_out = held_out_split(dataset.samples)
     given = [sample for sample in dataset.samples if sample.split != held_out]
-    check_classes(
-        dataset.classes, given, may_be_trays=any(step.subject == "kernel" for step in steps)
-    )
+    check_classes(dataset.classes, given, may_show_many=division_of(steps) is not None)
     labelled = measure_dataset(dataset, steps, reading)
     readable = [sample for sample in labelled.samples if sample.split != held_out]
     check_classes(
@@ -162,15 +162,12 @@ def _why_unscored(data: Labelled) -> str | None:
     rows = np.flatnonzero(~data.for_test)
     if not (lone := untestable(data, rows)):
         return None
-    if data.from_trays:
-        return (
-            f"there is one tray photo of {quoted(lone)}, and grains of one photo share its light, "
-            "so a score would flatter: add a second photo of each variety, and train again"
-        )
+    if data.division:
+        return data.division.one_photo.format(quoted(lone))
     numbers = [data.classes.index(name) for name in lone]
     pictures, specimens = (
         data.group_counts(kind, rows)[numbers]
-        for kind in (data.grouping.copies, data.grouping.specimens)
+        for kind in (data.grouping.duplicates, data.grouping.specimens)
     )
     if (pictures == 1).any() or (specimens > 1).any():
         return None  # `check_groups` refuses these

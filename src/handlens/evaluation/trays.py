@@ -1,12 +1,7 @@
 """Learning from tray photos: each whole grain is a sample, and each photo a group."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
-
 import numpy as np
 
-from handlens.extraction.workers import Reading, in_order
 from handlens.photos.source import Photo, Skipped, picture_of
 from handlens.photos.view import View
 from handlens.regions.kernel import SIDE, ManyGrainsError, kernel_window
@@ -19,14 +14,8 @@ from handlens.support.typed import Floats, Pixels
 _SMALLEST_TRAY = 300
 
 
-def kernels_in(
-    photos: Sequence[Photo], view: View, reading: Reading
-) -> list[list[Photo] | Skipped]:
-    """Return for each photo itself if it shows one kernel, or else its whole grains, cut out."""
-    return list(in_order(partial(_kernels, view), photos, replace(reading, progress=False)))
-
-
-def _kernels(view: View, photo: Photo) -> list[Photo] | Skipped:
+def kernels_in(photo: Photo, view: View) -> list[Photo] | Skipped:
+    """Return the photo itself if it shows one kernel, or else its whole grains, cut out."""
     try:
         glance = picture_of(photo, View("within", SIDE).decoded_like(view))
         surely = _shows_many(glance)

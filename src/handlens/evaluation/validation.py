@@ -6,7 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from handlens.learning.judge import UNSURE, Judge
+from handlens.learning.head import UNSURE
+from handlens.learning.judge import Judge
 from handlens.learning.steadying import Changed
 from handlens.model.fitting import Problem
 from handlens.splits.folds import assign_folds

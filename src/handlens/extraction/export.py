@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 import numpy as np
 
+from handlens.catalog import FEATURE_SETS
 from handlens.extraction.extract import extract
-from handlens.extraction.sets import steps_of_sets
 from handlens.extraction.workers import Reading
 from handlens.photos.dataset import read_dataset
 from handlens.photos.outputs import check_output, output_file
@@ -48,9 +48,8 @@ def features(
     progress: bool = True,
 ) -> LabelledFeatures:
     """Measure the named feature sets on every photo of `data`. A plain folder has empty labels."""
-    steps = steps_of_sets(
-        [name.strip() for name in sets.split(",")] if isinstance(sets, str) else sets
-    )
+    names = [name.strip() for name in sets.split(",")] if isinstance(sets, str) else sets
+    steps = [step for name in dict.fromkeys(names or [""]) for step in FEATURE_SETS.named(name)]
     dataset = read_dataset(data, need_labels=False)
     photos = [sample.photo for sample in dataset.samples]
     table = extract(photos, steps, Reading(jobs, cache, progress, scheduler), dtype="float64")

@@ -17,7 +17,7 @@ from handlens.extraction.changes import Change
 from handlens.extraction.cluster import computing, portable
 from handlens.extraction.fingerprint import FINGERPRINT, fingerprint_of
 from handlens.extraction.sketch import SKETCH, SKETCH_VIEW, sketch_of
-from handlens.extraction.steps import Columns, Step, are_biometric, columns_of, measure
+from handlens.extraction.steps import Columns, Step, are_private, columns_of, measure
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
 from handlens.photos.facts import facts_of
@@ -96,7 +96,7 @@ def measure_photos(
         return Measured(values, digest, looks)
 
     with (
-        closing(FeatureCache(enabled=reading.cache and not are_biometric(steps))) as cache,
+        closing(FeatureCache(enabled=reading.cache and not are_private(steps))) as cache,
         computing(reading) as (call, busy),
     ):
         label = "Trying other light" if changes else "Reading photos"

@@ -1,44 +1,68 @@
-"""One measurement of a picture, as data."""
+"""One measurement of a picture, as data; and carrying it out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import pairwise
+from dataclasses import dataclass, field
 from typing import Any
 
-import cv2
 import numpy as np
 
-from handlens.descriptors import DESCRIPTORS, Features
-from handlens.photos.view import View
+from handlens.catalog import DESCRIPTORS, SUBJECTS
+from handlens.descriptors import Features
+from handlens.photos.view import SQUARE_VIEW, View
 from handlens.regions import REGIONS
-from handlens.regions.subjects import SUBJECT_REGIONS, SUBJECTS
-from handlens.support.typed import Floats, Mask, Pixels
+from handlens.regions.cutout import Cutout, Region
+from handlens.support.errors import UnknownNameError
+from handlens.support.typed import Floats, Pixels
 
 
 @dataclass(frozen=True)
 class Step:
-    """Apply `descriptor` with `options` to a `region` of the picture, seen at the size of `view`.
+    """One descriptor, applied to one region of a photo. A `Recipe` has several.
 
-    The values' names get `prefix`. `keep`, if not empty, picks values by their unprefixed names.
-    With `blank`, the whole frame is measured, painted black outside the region. A head weighs the
-    steps of one `family` together. A `subject` is cut out of the picture first; with `tiled`, the
-    values are the mean over three to eight tiles along it. With `lengths`, the values are lengths:
-    in mm if the photo's scale is known, and else in its pixels.
+    Parameters
+    ----------
+    descriptor : str
+        The name of a function in `handlens.descriptors`.
+    options : dict, optional
+        That function's keyword arguments.
+    region : str
+        "frame", "foreground", or a region of the `subject`.
+    view : View
+        The size at which the photo is seen; 224 x 224 pixels by default.
+    family : str, optional
+        The steps of one family are weighed together. By default it is the descriptor's.
+    prefix : str, optional
+        Put before the names of the values, to tell two steps of one descriptor apart.
+    keep : sequence of str, optional
+        The values to use, by their names without the prefix. By default, all.
+    subject : str
+        What is cut out of the photo first, such as "leaf" or "kernel". "frame" is the whole photo.
+    version : int
+        The descriptor's version. A version's values never change.
+
+    Examples
+    --------
+    >>> step = handlens.Step("colour_moments", {"space": "lab"}, region="foreground")
+    >>> step.view.side
+    224
     """
 
     descriptor: str
     options: Mapping[str, Any] = field(default_factory=dict)
     region: str = "frame"
-    view: View = field(default_factory=View)
+    view: View = SQUARE_VIEW
     family: str = ""
     prefix: str = ""
     keep: tuple[str, ...] = ()
-    blank: bool = False
     subject: str = "frame"
-    tiled: bool = False
     version: int = 1
-    lengths: bool = False
+
+    def __post_init__(self) -> None:
+        versions = range(1, 1 + len(DESCRIPTORS.named(self.descriptor).versions))
+        if self.version not in versions:
+            raise UnknownNameError(f"{self.descriptor} version", self.version, versions)
+        if self.region not in (regions := [*REGIONS, *SUBJECTS.named(self.subject).regions]):
+            raise UnknownNameError("region", self.region, regions)
 
 
 @dataclass(frozen=True)
@@ -57,9 +81,9 @@ class Columns:
         return places, Columns([self.names[place] for place in places], owners)
 
 
-def are_biometric(steps: Sequence[Step]) -> bool:
-    """Tell whether these steps serve to identify faces, so that nothing of them may be cached."""
-    return any(step.subject in ("face", "face-oval") for step in steps)
+def are_private(steps: Sequence[Step]) -> bool:
+    """Tell whether nothing of these steps' subjects may be cached."""
+    return any(SUBJECTS[step.subject].private for step in steps)
 
 
 def measure(picture: Pixels, steps: Sequence[Step], px_per_mm: float | None = None) -> list[Floats]:
@@ -76,47 +100,46 @@ def columns_of(steps: Sequence[Step]) -> Columns:
     owners: list[int] = []
     for index, step in enumerate(steps):
         blank = np.zeros((*step.view.shape(64, 64), 3), np.uint8)
-        own = step.keep or _describe(blank, [step])[0].names
-        names += [step.prefix + name for name in own]
-        owners += [index] * len(own)
+        unprefixed = step.keep or _describe(blank, [step])[0].names
+        names += [step.prefix + name for name in unprefixed]
+        owners += [index] * len(unprefixed)
     return Columns(names, owners)
 
 
 def _describe(
     picture: Pixels, steps: Sequence[Step], px_per_mm: float | None = None
 ) -> list[Features]:
-    subjects = {name: SUBJECTS[name](picture) for name in {step.subject for step in steps}}
-    inputs: dict[tuple[str, str, bool], tuple[Pixels, Mask | None]] = {}
-    for name, region, blank in sorted({(step.subject, step.region, step.blank) for step in steps}):
-        own = subjects[name]
-        if (name, region, False) not in inputs:
-            brought = region in SUBJECT_REGIONS[name]
-            mask = own.masks.get(region) if brought else REGIONS[region](own.picture)
-            inputs[name, region, False] = own.pictures.get(region, own.picture), mask
-        if blank and (mask := inputs[name, region, False][1]) is not None:
-            inputs[name, region, True] = (
-                np.asarray(cv2.copyTo(own.picture, mask.view(np.uint8))),
-                None,
-            )
-    found = [_apply(step, *inputs[step.subject, step.region, step.blank]) for step in steps]
+    """Cut out each subject once, and find each region once, however many steps use them."""
+    cutouts = {name: SUBJECTS[name].cut_out(picture) for name in {step.subject for step in steps}}
+    pieces = {
+        (subject, region): _pieces(cutouts[subject], region)
+        for subject, region in {(step.subject, step.region) for step in steps}
+    }
     return [
-        replace(own, values=own.values * subjects[step.subject].zoom / (px_per_mm or 1))
-        if step.lengths
-        else own
-        for step, own in zip(steps, found, strict=True)
+        _mean([_apply(step, piece, px_per_mm) for piece in pieces[step.subject, step.region]])
+        for step in steps
     ]
 
 
-def _apply(step: Step, picture: Pixels, mask: Mask | None) -> Features:
-    function = partial(DESCRIPTORS[step.descriptor].function, **step.options)
-    if not step.tiled:
-        return function(picture, mask)
-    rows, columns = picture.shape[:2]
-    edges = np.linspace(0, columns, 1 + min(max(3, round(columns / rows / 5)), 8, columns)).astype(
-        int
-    )
-    tiles = [
-        function(picture[:, start:stop], None if mask is None else mask[:, start:stop])
-        for start, stop in pairwise(edges)
-    ]
-    return replace(tiles[0], values=np.mean([tile.values for tile in tiles], axis=0))
+def _pieces(cutout: Cutout, name: str) -> list[Region]:
+    if name not in cutout:
+        frames = (piece.picture for piece in _pieces(cutout, "frame"))
+        return [Region(frame, REGIONS[name](frame)) for frame in frames]
+    region = cutout[name]
+    return region if isinstance(region, list) else [region]
+
+
+def _apply(step: Step, region: Region, px_per_mm: float | None) -> Features:
+    descriptor = DESCRIPTORS[step.descriptor]
+    features = descriptor.versions[step.version - 1](region.picture, region.mask, **step.options)
+    if region.zoom is None or not descriptor.dimensions:
+        return features
+    powers = np.array([descriptor.dimensions.get(name, 0) for name in features.names])
+    values = features.values * region.zoom**powers / float(px_per_mm or 1) ** powers
+    return Features(values, features.axes)
+
+
+def _mean(pieces: list[Features]) -> Features:
+    if len(pieces) == 1:
+        return pieces[0]
+    return Features(np.mean([piece.values for piece in pieces], axis=0), pieces[0].axes)

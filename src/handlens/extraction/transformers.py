@@ -10,7 +10,9 @@ import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from handlens.descriptors import DESCRIPTORS, Descriptor, Features
+from handlens.catalog import DESCRIPTORS
+from handlens.descriptors import Features
+from handlens.descriptors.descriptor import Descriptor
 from handlens.descriptors.inputs import checked, one_of, whole
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded

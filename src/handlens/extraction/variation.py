@@ -1,11 +1,18 @@
 """Varied copies of a clinic's training photos: what another clinic's camera might have given."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from handlens.learning.rules import VIEWS, view_spelling
 from handlens.support.typed import Array, Floats, Pixels
+
+#: After an arch's name: a class of its own for those that lie the unusual way up.
+TURNED = "-turned"
+_OTHER_SIDE = {"left": "right", "right": "left"}
 
 
 @dataclass(frozen=True)
@@ -17,13 +24,33 @@ class Variation:
     mirrored: bool = False
     upside_down: bool = False
 
+    def applied(self, picture: Pixels) -> Pixels:
+        """The same picture always gives the same result. Number 0 is only mirrored."""
+        if self.number or not self.mirrored:
+            picture = _changed(picture, self)
+        down, across = (-1 if flipped else 1 for flipped in (self.upside_down, self.mirrored))
+        return np.ascontiguousarray(picture[::down, ::across])
 
-def varied(picture: Pixels, variation: Variation) -> Pixels:
-    """The same picture and variation always give the same copy. Number 0 is only mirrored."""
-    if variation.number or not variation.mirrored:
-        picture = _changed(picture, variation)
-    down, across = (-1 if own else 1 for own in (variation.upside_down, variation.mirrored))
-    return np.ascontiguousarray(picture[::down, ::across])
+
+def plan_variations(classes: Sequence[str], label: int, count: int) -> list[tuple[Variation, int]]:
+    """Return this many variations for one class's photos, each with the class of its result."""
+    names = [view_spelling(name) for name in classes]
+    names = names if len(set(names)) == len(names) else list(classes)
+    return [_variation(names[label], names, number) for number in range(count)]
+
+
+def _variation(name: str, names: Sequence[str], number: int) -> tuple[Variation, int]:
+    """Return a class's variation of this number, and the class of the result."""
+    kind = {"face": "face", "intraoral": "mouth"}.get(name.partition("-")[0], "")
+    upright = name.removesuffix(TURNED)
+    other = re.sub(r"\b(left|right)\b", lambda found: _OTHER_SIDE[found[0]], name)
+    # A name in unknown words may hide a side, so is never mirrored.
+    mirrored = number % 2 == 0 and other in names and (other != name or upright in VIEWS)
+    flipped = number % 4 in (1, 2) and upright in ("intraoral-upper", "intraoral-lower")
+    result = other if mirrored else name
+    if flipped and {upright, upright + TURNED} <= set(names):
+        result = upright + TURNED if name == upright else upright
+    return Variation(number, kind, mirrored, flipped), names.index(result)
 
 
 def _changed(picture: Pixels, variation: Variation) -> Pixels:

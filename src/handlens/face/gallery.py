@@ -10,6 +10,7 @@ from handlens.extraction.workers import Reading, in_order
 from handlens.face.crops import NO_FACE, sighting_of
 from handlens.learning.faces import FaceHead
 from handlens.learning.faces_fit import FEWEST_PEOPLE
+from handlens.learning.head import STATUSES
 from handlens.photos.find import Photos, gather
 from handlens.photos.source import Photo, Skipped
 from handlens.photos.view import LATEST_DECODING
@@ -93,36 +94,34 @@ class Gallery:
         except UnreadablePhotoError as error:
             return Match(photo.path, None, None, "unreadable", str(error))
         row = sighting.pixels(self._mean_face)
-        (shares, clear), level = head.match(row), head.levels[int(row[0])]
+        (shares,), (number,) = head.decide(row[None], None, _LEAST_CONFIDENCE)
+        status, level = STATUSES[number], head.levels[int(row[0])]
         ranked = [
             Candidate(self.names[at], float(shares[at]))
             for at in np.argsort(-shares, kind="stable")[: max(2, count)]
         ]
         rows, columns = LEVELS[int(row[0])]
-        status, reason = "unfamiliar", "it could be someone who is not enrolled"
-        if not sighting.faces and not clear:
-            reason = NO_FACE
-        elif level.bar < 0:
-            status, reason = (
-                "unsure",
-                f"strangers cannot be told apart until {FEWEST_PEOPLE} people are enrolled",
-            )
-        elif clear and ranked[0].confidence < _LEAST_CONFIDENCE:
-            status, reason = "unsure", f"it could also be {ranked[1].name}"
-        elif clear:
-            status, reason = "ok", ""
-        elif 0 <= level.accepted < 0.5 <= head.levels[len(LEVELS) - 1].accepted or rows < 10:
-            reason = (
-                f"the face is too small: at {columns}x{rows} pixels, most enrolled people cannot "
-                "be told from strangers"
-            )
+        reason = None
+        if not sighting.faces and (status == "unfamiliar" or not head.knows_strangers):
+            status, reason = "unfamiliar", NO_FACE
+        elif not head.knows_strangers:
+            reason = f"strangers cannot be told apart until {FEWEST_PEOPLE} people are enrolled"
+        elif status == "unsure":
+            reason = f"it could also be {ranked[1].name}"
+        elif status == "unfamiliar":
+            reason = "it could be someone who is not enrolled"
+            if 0 <= level.accepted < 0.5 <= head.levels[len(LEVELS) - 1].accepted or rows < 10:
+                reason = (
+                    f"the face is too small: at {columns}x{rows} pixels, most enrolled people "
+                    "cannot be told from strangers"
+                )
         best = ranked[0]
         return Match(
             photo.path,
             best.name,
             best.confidence,
             status,
-            reason or None,
+            reason,
             ranked[:count],
             (columns, rows),
             sighting.faces,

@@ -7,8 +7,9 @@ from typing import Any
 import handlens
 from handlens.descriptors.face import FULL
 from handlens.face.gallery import Gallery
+from handlens.learning.faces import FaceHead
+from handlens.learning.stored import Stored, flattened
 from handlens.model.archive import read_archive, write_archive
-from handlens.model.head_file import Stored, arrays_of, face_head_from
 from handlens.photos.outputs import check_output
 from handlens.photos.view import LATEST_DECODING
 from handlens.support.errors import HandlensError, NewerFileError
@@ -29,16 +30,17 @@ def save_gallery(gallery: Gallery, path: Path) -> None:
         "people": gallery.names,
         "decoding": gallery.decoding,
     }
-    arrays = {
-        "crops": gallery.crops,
-        "owners": gallery.owners.astype("i8"),
-        "digests": gallery.digests,
-    }
+    arrays = flattened(
+        {
+            "crops": gallery.crops,
+            "owners": gallery.owners.astype("i8"),
+            "digests": gallery.digests,
+            "head": gallery.head.saved() if gallery.head else None,
+        }
+    )
     check_output(path)
     with atomic_write(path, private=True) as stream:
-        write_archive(
-            stream, manifest, arrays | (arrays_of(gallery.head, "head") if gallery.head else {})
-        )
+        write_archive(stream, manifest, arrays)
 
 
 def load_gallery(path: PathLike) -> Gallery:
@@ -58,7 +60,7 @@ def _gallery(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Galler
     decoding = manifest["decoding"] if manifest["format_version"] > 1 else 1
     if decoding not in range(1, LATEST_DECODING + 1):
         raise NewerFileError(f"decoding {decoding!r}")
-    head = face_head_from(stored, "head", len(names)) if names else None
+    head = FaceHead.load(stored / "head", 0, len(names)) if names else None
     return Gallery(
         names,
         stored.array("crops", "u1", count, *FULL),

@@ -12,9 +12,9 @@ from handlens.descriptors.face import face_pixels
 from handlens.evaluation.interval import accuracy_interval
 from handlens.extraction.steps import measure
 from handlens.extraction.workers import Reading, in_order
+from handlens.face.recipes import ELMESLOUHI, FACE_VIEW, HMM_EPOCHS, OVAL_LBP
 from handlens.learning.faces_fit import crops_of, fit_faces
 from handlens.learning.fusion import as_sequences, fit_fisher, fused, hmm_epochs
-from handlens.model.presets import FACE_VIEW, HMM_EPOCHS, METHODS, OVAL_LBP
 from handlens.photos.dataset import read_dataset
 from handlens.photos.source import Photo, Skipped, picture_of, report_unreadable
 from handlens.splits.components import members
@@ -169,7 +169,7 @@ def default_answers(people: People, probes: Sequence[Pixels], chosen: Mask) -> I
 
 
 def paper_features(pictures: Sequence[Pixels], reading: Reading) -> dict[str, Floats]:
-    steps = [*METHODS["elmeslouhi-hmm"].steps, OVAL_LBP]
+    steps = [*ELMESLOUHI.steps, OVAL_LBP]
     rows = list(
         in_order(
             lambda own: measure(np.dstack([own] * 3), steps),

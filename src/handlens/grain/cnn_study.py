@@ -11,10 +11,11 @@ from handlens.evaluation.training import read_for_training
 from handlens.evaluation.validation import Answers
 from handlens.extraction.extract import extract
 from handlens.extraction.workers import Reading
+from handlens.grain.recipes import CNN_EPOCHS, CNN_SIZES, CNN_STEPS
 from handlens.learning.calibration import softmax
-from handlens.learning.cnn_fit import epochs_of, require_torch
-from handlens.learning.judge import UNSURE
-from handlens.model.presets import CNN_SIZES, METHODS
+from handlens.learning.cnn import CnnHead
+from handlens.learning.cnn_fit import epochs_of
+from handlens.learning.head import UNSURE
 from handlens.model.score import Score
 from handlens.report.figures import epochs_figure
 from handlens.splits.folds import assign_folds
@@ -51,17 +52,16 @@ def checkpoints(epochs: int) -> Sequence[int]:
 
 
 def study_cnns(
-    source: PathLike, pattern: str | None, epochs: int, seed: int, reading: Reading
+    source: PathLike, pattern: str | None, asked_epochs: int | None, seed: int, reading: Reading
 ) -> list[Run]:
-    require_torch()
+    (epochs,) = CnnHead.prepared({"epochs": [CNN_EPOCHS]}, asked_epochs)["epochs"]
     data, random = read_for_training(source, [], pattern, reading), np.random.default_rng(seed)
     classes = range(len(data.classes))
     each = max(2, PICTURES // len(classes))
     rows = np.concatenate(
         [random.permutation(np.flatnonzero(data.labels == k))[:each] for k in classes]
     )
-    steps = METHODS[f"shadaksharappa-cnn-{next(iter(CNN_SIZES))}"].steps
-    table = extract([data.samples[row].photo for row in rows], steps, reading)
+    table = extract([data.samples[row].photo for row in rows], CNN_STEPS, reading)
     labels, groups = data.labels[rows[table.kept]], data.grouping.groups[rows[table.kept]]
     held_out = assign_folds(labels, groups, 5, seed) == 0
     truth, runs = labels[held_out], []

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from handlens.model.presets import GRAIN_GAMMAS, METHODS
+from handlens.grain.recipes import SHADAKSHARAPPA
 from handlens.model.recipe import Recipe
 
 CLASSIFIERS = ("svm-linear", "svm-poly", "svm-rbf", "knn", "tree", "vote")
@@ -20,7 +20,7 @@ def table_recipes() -> dict[str, Recipe]:
     recipes = {}
     for features in PUBLISHED:
         for classifier in CLASSIFIERS:
-            whole = METHODS[f"shadaksharappa-{classifier}"]
+            whole = SHADAKSHARAPPA[f"shadaksharappa-{classifier}"]
             unused = [family for family in whole.families if features not in (family, "all")]
             recipes[f"{features} {classifier}"] = whole.without(*unused)
     return recipes
@@ -28,8 +28,8 @@ def table_recipes() -> dict[str, Recipe]:
 
 def gamma_recipes() -> dict[str, Recipe]:
     """Return the RBF SVM at each gamma of the paper's sweep, named like "gamma 0.8"."""
-    rbf = METHODS["shadaksharappa-svm-rbf"]
+    rbf = SHADAKSHARAPPA["shadaksharappa-svm-rbf"]
     return {
         f"gamma {gamma}": replace(rbf, choices={**rbf.choices, "gamma": [gamma]})
-        for gamma in GRAIN_GAMMAS
+        for gamma in (0.05, 0.2, 0.5, 0.8, 1)
     }

@@ -121,7 +121,7 @@ def survey_grains(
 
 def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None]:
     try:
-        tray = read_tray(photo, asked.model.recipe.steps[0].view if asked.model else FULL_VIEW)
+        tray = read_tray(photo, asked.model.recipe.view if asked.model else FULL_VIEW)
     except UnreadablePhotoError as error:
         status = "unfamiliar" if isinstance(error, NoGrainsError) else "unreadable"
         return TrayRow(photo.path, status, str(error)), None

@@ -22,7 +22,7 @@ def grain_model(name: Model | PathLike | None) -> Model:
     """Return the model itself or from its file; "koklu" and None are the shipped head."""
     shipped = name is None or (str(name) == "koklu" and not Path("koklu").is_file())
     model = name if isinstance(name, Model) else load(SHIPPED_HEAD if shipped or not name else name)
-    if model.recipe.steps[0].subject != "kernel":
+    if "kernel" not in model.recipe.subjects:
         raise HandlensError(
             f"a '{model.recipe.name}' model cannot name grains on a tray: train one with --preset "
             "grain"

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
 from handlens.leaf.grades import DISEASES, disease_named, grade
+from handlens.leaf.recipes import LEAF_VIEW
 from handlens.leaf.severity import NARROWEST, Blade, alone, measure_blades, overlay
 from handlens.model.file import load
 from handlens.model.model import Model, Prediction
-from handlens.model.presets import LEAF_VIEW
 from handlens.photos.copying import OutputFolder
 from handlens.photos.dataset import read_dataset
 from handlens.photos.decode import decoded
@@ -151,7 +151,7 @@ def _folder(photo: Photo) -> str:
 def _survey(
     photo: Photo, blank: LeafRow, model: Model, cache: bool, *, with_overlay: bool
 ) -> tuple[list[LeafRow], bytes | None]:
-    view = LEAF_VIEW.decoded_like(model.recipe.steps[0].view)
+    view = LEAF_VIEW.decoded_like(model.recipe.view)
     try:
         with photo.opened() as (content, _), decoded(content, view) as picture:
             zoom = facts_of(content, view.decoding).long_side / max(picture.shape[:2])
@@ -159,7 +159,7 @@ def _survey(
         return [replace(blank, reason=str(error), withheld=str(error))], None
     leaves = find_leaves(picture)
     blades = [] if leaves is None else measure_blades(picture, leaves)
-    shown = [PhotoArray(photo.path, picture) if model.recipe.steps[0].view == view else photo]
+    shown = [PhotoArray(photo.path, picture) if model.recipe.view == view else photo]
     if leaves is not None and len(blades) > 1:
         shown = [PhotoArray(photo.path, alone(picture, leaves, blade)) for blade in blades]
     rows = [_diagnosed(blank, own) for own in model.verdicts(shown, Reading(1, cache, False))]

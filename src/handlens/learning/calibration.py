@@ -6,14 +6,14 @@ import numpy as np
 
 from handlens.support.typed import Floats, Integers
 
-_LEAST_SHARPNESS = 1e-3
+_LEAST_INVERSE_TEMPERATURE = 1e-3
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Probabilities are softmax(sharpness * scores + offsets); `loss` is their log loss."""
+    """Probabilities are softmax(inverse_temperature * scores + offsets), with this log `loss`."""
 
-    sharpness: float
+    inverse_temperature: float
     offsets: Floats
     loss: float
 
@@ -26,8 +26,8 @@ def softmax(scores: Floats) -> Floats:
 def calibrate(scores: Floats, labels: Integers, sizes: Floats, evidence: int) -> Calibration:
     """Fit two numbers to held-out `scores` of shape (rows, classes), every class weighing alike.
 
-    One is the sharpness. The other lifts rare classes, in proportion to the logarithm of their
-    `sizes`: a fit with more features than rows undervalues them whatever their weights.
+    One is the inverse temperature. The other lifts rare classes, in proportion to the logarithm of
+    their `sizes`: a fit with more features than rows undervalues them whatever their weights.
 
     `evidence` is the number of independent rows. As in Platt's scaling, the true class is given
     (evidence + 1) / (evidence + 2), so a few faultless rows cannot justify certainty.
@@ -56,7 +56,7 @@ def calibrate(scores: Floats, labels: Integers, sizes: Floats, evidence: int) ->
         curvature = np.tensordot(centred * (shares * weights[:, None]), centred, ([1, 2], [1, 2]))
         step = np.linalg.solve(curvature + np.diag(prior), gradient)
         for length in 0.5 ** np.arange(12):
-            trial = np.maximum(point - length * step, [_LEAST_SHARPNESS, 0])
+            trial = np.maximum(point - length * step, [_LEAST_INVERSE_TEMPERATURE, 0])
             trial_loss, trial_shares = loss_at(trial)
             if trial_loss < loss - 1e-9:
                 point, loss, shares = trial, trial_loss, trial_shares

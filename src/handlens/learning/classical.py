@@ -1,191 +1,111 @@
-"""The papers' classifiers, as fitted. All but the boosted trees predict with NumPy alone."""
+"""What the papers' classifiers share: open settings are chosen on inner folds, then calibrated."""
 
-import sys
-from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from functools import cached_property
-from itertools import combinations
-from typing import Any
+from abc import abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+from types import MappingProxyType
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from handlens.learning.calibration import softmax
-from handlens.learning.linear import Scaler
-from handlens.support.errors import ComputerError
-from handlens.support.faults import library
-from handlens.support.typed import Array, Floats, Integers
+from handlens.learning.calibration import calibrate, softmax
+from handlens.learning.head import Choices, Head, TrainingSet
+from handlens.learning.stored import Stored, Tree
+from handlens.splits.folds import assign_folds
+from handlens.support.errors import UnknownNameError, UsageError
+from handlens.support.typed import Floats, Integers
 
-_OPENMP_REMEDIES = {
-    "darwin": "run `brew install libomp`",
-    "win32": "install Microsoft's Visual C++ Redistributable",
-}
+_INNER_FOLDS = 4
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class ClassicalHead(ABC):
-    """`sharpness` calibrates the method's own scores, and changes no answer."""
+class ClassicalHead(Head):
+    """`inverse_temperature` calibrates the method's raw scores, and changes no answer."""
 
-    sharpness: float = 1.0
+    inverse_temperature: float = 1.0
 
-    @abstractmethod
-    def own_scores(self, values: Floats) -> Floats:
-        """Return an array of shape (rows, classes)."""
+    #: Each setting that a recipe may choose, with the value that it otherwise has.
+    settings: ClassVar[Mapping[str, Any]] = MappingProxyType({})
+
+    @classmethod
+    def prepared(cls, choices: Choices, epochs: int | None) -> Choices:
+        for name, values in choices.items():
+            if name not in cls.settings:
+                raise UnknownNameError("setting", name, cls.settings)
+            if not isinstance(values, list | tuple) or not values:
+                raise UsageError(f"the choices for '{name}' must be a list of values to try")
+        return super().prepared(choices, epochs)
+
+    @classmethod
+    def fit(cls, training: TrainingSet) -> tuple["ClassicalHead", Floats]:
+        return cls.tuned(training.values[:], training.labels, training.groups, training.choices)
+
+    @classmethod
+    def tuned(
+        cls, values: Floats, labels: Integers, groups: Integers, choices: Choices
+    ) -> tuple["ClassicalHead", Floats]:
+        """Return the head with the best `choices`, and each row's inner-fold probabilities."""
+        folds, classes = assign_folds(labels, groups, _INNER_FOLDS, 0), labels.max() + 1
+        candidates = [
+            {**cls.settings, **dict(zip(choices, chosen, strict=True))}
+            for chosen in product(*choices.values())
+        ]
+        tried = [(settings, np.zeros((len(labels), classes))) for settings in candidates]
+        for test in (folds == fold for fold in np.unique(folds)):
+            if len(np.unique(labels[~test])) == classes:
+                heads = cls.fit_each(values[~test], labels[~test], candidates)
+                for (_, scores), head in zip(tried, heads, strict=True):
+                    scores[test] = head.scores(values[test])
+        settings, scores = max(
+            tried, key=lambda pair: np.count_nonzero(pair[1].argmax(axis=1) == labels)
+        )
+        factor = calibrate(
+            scores, labels, np.ones(classes), len(np.unique(groups))
+        ).inverse_temperature
+        (head,) = cls.fit_each(values, labels, [settings])
+        return replace(head, inverse_temperature=factor), softmax(factor * scores)
+
+    @classmethod
+    def fit_each(
+        cls, values: Floats, labels: Integers, candidates: Sequence[Mapping[str, Any]]
+    ) -> Iterator["ClassicalHead"]:
+        """Yield an uncalibrated head for each candidate's settings."""
+        return (cls.fit_once(values, labels, **settings) for settings in candidates)
+
+    @classmethod
+    def load(cls, stored: Stored, width: int, classes: int) -> Self:
+        head = cls.from_parameters(stored, width, classes)
+        return replace(head, inverse_temperature=stored.number("sharpness"))
+
+    def saved(self) -> Tree:
+        return {**self.parameters(), "sharpness": self.inverse_temperature}
 
     def scores(self, values: Floats) -> Floats:
-        return self.own_scores(values) * self.sharpness
+        return self.raw_scores(values) * self.inverse_temperature
 
     def probabilities(self, values: Floats) -> Floats:
         return softmax(self.scores(values))
 
+    @classmethod
+    @abstractmethod
+    def fit_once(cls, values: Floats, labels: Integers, **settings: Any) -> Self:
+        """Fit with one value for each of the `settings`."""
 
-@dataclass(frozen=True, eq=False)
-class SvmHead(ClassicalHead):
-    """A machine for each pair of classes: `duals` has shape (support vectors, pairs).
+    @abstractmethod
+    def raw_scores(self, values: Floats) -> Floats:
+        """Return an array of shape (rows, classes)."""
 
-    The kernel is (gamma x.y + 1) ^ degree, or the radial one if `degree` is 0.
-    """
+    @abstractmethod
+    def parameters(self) -> Tree:
+        """Return what `from_parameters` needs."""
 
-    scaler: Scaler
-    vectors: Floats
-    duals: Floats
-    intercepts: Floats
-    gamma: float
-    degree: float
-
-    def own_scores(self, values: Floats) -> Floats:
-        """Return each class's votes, with ties broken by the summed margins."""
-        rows = self.scaler.apply(values, np.inf)
-        if self.degree:
-            kernel = (self.gamma * np.einsum("rf,vf->rv", rows, self.vectors) + 1) ** self.degree
-        else:
-            kernel = np.exp(-self.gamma * _squared_distances(rows, self.vectors))
-        margins = np.einsum("rv,vp->pr", kernel, self.duals) + self.intercepts[:, None]
-        classes = round((1 + np.sqrt(1 + 8 * len(margins))) / 2)
-        votes, sums = np.zeros((2, classes, len(rows)))
-        for (first, second), margin in zip(combinations(range(classes), 2), margins, strict=True):
-            votes[[first, second]] += margin > 0, margin <= 0
-            sums[[first, second]] += margin, -margin
-        return np.asarray((votes + sums / (3 * (np.abs(sums) + 1))).T)
+    @classmethod
+    @abstractmethod
+    def from_parameters(cls, stored: Stored, width: int, classes: int) -> Self:
+        """Rebuild an uncalibrated head, checking every array."""
 
 
-@dataclass(frozen=True, eq=False)
-class KnnHead(ClassicalHead):
-    """`members` has shape (points, classes), and is true at each point's class."""
-
-    scaler: Scaler
-    points: Floats
-    members: Array
-    neighbours: float
-
-    def own_scores(self, values: Floats) -> Floats:
-        distances = _squared_distances(self.scaler.apply(values, np.inf), self.points)
-        nearest = np.argsort(distances, axis=1, kind="stable")[:, : int(self.neighbours)]
-        return np.asarray(self.members[nearest].mean(axis=1))
-
-
-@dataclass(frozen=True, eq=False)
-class TreeHead(ClassicalHead):
-    """Each node sends a row to `children[node, 1]` if its `feature` is above the `threshold`.
-
-    Children come after their parent; a leaf's are -1.
-    """
-
-    children: Integers
-    feature: Integers
-    threshold: Floats
-    shares: Floats
-
-    def own_scores(self, values: Floats) -> Floats:
-        nodes, rows = np.zeros(len(values), int), np.arange(len(values))
-        while True:
-            above = values[rows, self.feature[nodes]] > self.threshold[nodes]
-            onward = np.maximum(nodes, self.children[nodes, above.astype(int)])
-            if (onward == nodes).all():
-                return self.shares[nodes]
-            nodes = onward
-
-
-@dataclass(frozen=True, eq=False)
-class VoteHead(ClassicalHead):
-    """The majority of three. When all differ, the SVM decides."""
-
-    svm: SvmHead
-    knn: KnnHead
-    tree: TreeHead
-
-    def own_scores(self, values: Floats) -> Floats:
-        scores = [member.own_scores(values) for member in (self.svm, self.knn, self.tree)]
-        svm, knn, tree = (np.eye(own.shape[1])[own.argmax(axis=1)] for own in scores)
-        return np.asarray(1.5 * svm + knn + tree)
-
-
-@dataclass(frozen=True, eq=False)
-class BoostedHead(ClassicalHead):
-    """Boosted trees: `trees` holds the bytes of XGBoost's own JSON."""
-
-    trees: Array
-
-    def own_scores(self, values: Floats) -> Floats:
-        return np.asarray(self._booster.inplace_predict(values, predict_type="margin"), np.float64)
-
-    @cached_property
-    def _booster(self) -> Any:
-        return load_xgboost().Booster(
-            {"nthread": 1, "verbosity": 0}, model_file=bytearray(self.trees.data)
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class DiscriminantHead(ClassicalHead):
-    """Linear discriminant analysis: `coefficients` has shape (features, classes)."""
-
-    coefficients: Floats
-    intercepts: Floats
-
-    def own_scores(self, values: Floats) -> Floats:
-        return np.asarray(np.einsum("rf,fc->rc", values, self.coefficients) + self.intercepts)
-
-
-@dataclass(frozen=True, eq=False)
-class Projection:
-    """Onto principal `axes`, of shape (features, components); with `cosine`, to length 1."""
-
-    centre: Floats
-    axes: Floats
-    cosine: float
-
-    def apply(self, values: Floats) -> Floats:
-        points = np.einsum("rf,fc->rc", values - self.centre, self.axes)
-        lengths = np.linalg.norm(points, axis=1, keepdims=True) + 1e-12
-        return np.asarray(points / lengths if self.cosine else points)
-
-
-@dataclass(frozen=True, eq=False)
-class ProjectedHead(ClassicalHead):
-    """Another head, on principal components."""
-
-    projection: Projection
-    inner: ClassicalHead
-
-    def own_scores(self, values: Floats) -> Floats:
-        return self.inner.own_scores(self.projection.apply(values))
-
-
-def load_xgboost() -> Any:
-    """Import XGBoost, whose wheels for macOS and Windows do not bring the OpenMP that it needs."""
-    try:
-        return library("xgboost")
-    except ComputerError as error:
-        if "OpenMP" not in str(error.__cause__):
-            raise
-        remedy = _OPENMP_REMEDIES.get(
-            sys.platform, "install the system's package libgomp1 or libgomp"
-        )
-        raise ComputerError(
-            f"XGBoost cannot start, most likely because this computer lacks OpenMP: {remedy}"
-        ) from error.__cause__
-
-
-def _squared_distances(rows: Floats, points: Floats) -> Floats:
-    """Row by row, so that the last digits do not depend on the batch."""
+def squared_distances(rows: Floats, points: Floats) -> Floats:
+    """Return shape (rows, points). Row by row, lest the last digits depend on the batch."""
     return np.array([np.einsum("pf,pf->p", away := points - row, away) for row in rows])

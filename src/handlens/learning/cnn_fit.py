@@ -91,10 +91,12 @@ def fit_cnn(
     ):
         scores = last.held_out
     evidence = len(np.unique(groups[held_out]))
-    sharpness = calibrate(scores, labels[held_out], np.ones(classes), evidence).sharpness
+    inverse_temperature = calibrate(
+        scores, labels[held_out], np.ones(classes), evidence
+    ).inverse_temperature
     left_out = np.full((len(labels), classes), np.nan)
-    left_out[held_out] = softmax(sharpness * scores)
-    return replace(last.head, sharpness=sharpness), left_out
+    left_out[held_out] = softmax(inverse_temperature * scores)
+    return replace(last.head, inverse_temperature=inverse_temperature), left_out
 
 
 def _network(nn: Any, filters: Sequence[int], classes: int) -> Any:

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from handlens.learning.stored import Stored, Tree
 from handlens.splits.components import members
 from handlens.support.typed import Floats, Integers
 
@@ -40,6 +41,17 @@ class Whitened:
         nuisances = (np.sqrt(damping)[:, None] * (axes.T @ sketch)).astype(np.float32)
         bare = cls(means.mean(axis=0) * np.float32(len(means) > 1), nuisances, np.empty(0))
         return cls(bare.centre, nuisances, bare.points(means))
+
+    @classmethod
+    def load(cls, stored: Stored, width: int, people: int) -> Self:
+        return cls(
+            stored.array("centre", "f4", width),
+            stored.array("nuisances", "f4", None, width),
+            stored.array("templates", "f4", people, width),
+        )
+
+    def saved(self) -> Tree:
+        return {"centre": self.centre, "nuisances": self.nuisances, "templates": self.templates}
 
     def points(self, values: Floats) -> Floats:
         away = values - self.centre
@@ -83,6 +95,23 @@ class Subspaces:
             )
             volumes[person] = (np.log1p(gains).sum() + np.log(spreads).sum()) / width
         return cls(whitening, means @ whitening, axes, volumes)
+
+    @classmethod
+    def load(cls, stored: Stored, width: int, people: int) -> Self:
+        return cls(
+            stored.array("whitening", "f4", width, width),
+            stored.array("means", "f4", people, width),
+            stored.array("axes", "f4", people, None, width),
+            stored.array("volumes", "f4", people),
+        )
+
+    def saved(self) -> Tree:
+        return {
+            "whitening": self.whitening,
+            "means": self.means,
+            "axes": self.axes,
+            "volumes": self.volumes,
+        }
 
     def scores(self, values: Floats) -> Floats:
         """Return log likelihoods per feature, up to a constant."""

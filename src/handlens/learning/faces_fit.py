@@ -139,7 +139,7 @@ def _level(copies: _Copies, labels: Integers, groups: Integers) -> tuple[Level, 
     )
     left_out = np.full((len(labels), people), np.nan)
     # Without a second photo of anyone, a lead as large as the bar is taken for odds of 20 to 1.
-    sharpness, accepted = float(np.log(20 * people) / bar) if bar > 0 else 1.0, -1.0
+    inverse_temperature, accepted = float(np.log(20 * people) / bar) if bar > 0 else 1.0, -1.0
     if known:
         width = min(len(present) for _, present, _ in known)
         scores = np.concatenate([own[0, :, :width] for _, _, own in known])
@@ -148,12 +148,12 @@ def _level(copies: _Copies, labels: Integers, groups: Integers) -> tuple[Level, 
         )
         scores, truth = scores[truth < width], truth[truth < width]
         if len(truth):
-            sharpness = calibrate(
+            inverse_temperature = calibrate(
                 scores - scores.mean(axis=1, keepdims=True),
                 truth,
                 np.ones(width),
                 _EVIDENCE * len(truth),
-            ).sharpness
+            ).inverse_temperature
             accepted = (
                 float(np.mean((lead(scores) > bar) & (scores.argmax(axis=1) == truth)))
                 if bar >= 0
@@ -161,8 +161,10 @@ def _level(copies: _Copies, labels: Integers, groups: Integers) -> tuple[Level, 
             )
         for held, present, own in known:
             left_out[held] = 0
-            left_out[np.ix_(held, present)] = softmax(sharpness * own[0])
-    return Level(copies.matcher(np.arange(len(labels)), labels), sharpness, bar, accepted), left_out
+            left_out[np.ix_(held, present)] = softmax(inverse_temperature * own[0])
+    return Level(
+        copies.matcher(np.arange(len(labels)), labels), inverse_temperature, bar, accepted
+    ), left_out
 
 
 def _folds(labels: Integers, groups: Integers) -> Iterator[tuple[Integers, Integers, Integers]]:

@@ -3,13 +3,16 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Self
+from types import MappingProxyType
+from typing import Any, Self
 
 import numpy as np
 
-from handlens.learning.classical import ClassicalHead, Projection
+from handlens.learning.classical import ClassicalHead
 from handlens.learning.face_spaces import unit
 from handlens.learning.hmm import Hmms, baum_welch
+from handlens.learning.projected import Projection
+from handlens.learning.stored import Stored, Tree
 from handlens.support.typed import Floats, Integers
 
 #: Added to the scatter within people, and to CCA's covariances, as shares of their mean variance.
@@ -78,15 +81,40 @@ class HmmHead(ClassicalHead):
     projection: Projection
     models: Hmms
 
-    @classmethod
-    def fit(cls, values: Floats, labels: Integers, *, first: int, epochs: int) -> Self:
-        """The `first` columns are one descriptor, and the rest the other."""
-        projection = fused(
-            fit_fisher(values[:, :first], labels), fit_fisher(values[:, first:], labels), values
-        )
-        sequences = as_sequences((values - projection.centre) @ projection.axes)
-        return cls(projection, next(islice(hmm_epochs(sequences, labels), epochs, None)))
+    description = (
+        "Each was reduced by LDA inside PCA, the two were fused by CCA, and a left-to-right HMM "
+        "for each person scored the result."
+    )
+    needs_every_step = True
+    #: The `first` columns are one descriptor, and the rest the other.
+    settings = MappingProxyType({"first": 1, "epochs": 2})
 
-    def own_scores(self, values: Floats) -> Floats:
+    @classmethod
+    def fit_once(cls, values: Floats, labels: Integers, **settings: Any) -> Self:
+        first, second = np.hsplit(values, [settings["first"]])
+        projection = fused(fit_fisher(first, labels), fit_fisher(second, labels), values)
+        sequences = as_sequences((values - projection.centre) @ projection.axes)
+        return cls(
+            projection, next(islice(hmm_epochs(sequences, labels), settings["epochs"], None))
+        )
+
+    @classmethod
+    def from_parameters(cls, stored: Stored, width: int, classes: int) -> Self:
+        means = stored.array("models/means", "f8", None, classes)
+        variances, stays = (
+            stored.array(f"models/{name}", "f8", *means.shape) for name in ("variances", "stays")
+        )
+        if variances.min() <= 0 or not 0 < stays.min() <= stays.max() < 1:
+            raise ValueError("not probabilities")
+        return cls(Projection.load(stored / "projection", width), Hmms(means, variances, stays))
+
+    def parameters(self) -> Tree:
+        models = self.models
+        return {
+            "projection": self.projection.saved(),
+            "models": {"means": models.means, "variances": models.variances, "stays": models.stays},
+        }
+
+    def raw_scores(self, values: Floats) -> Floats:
         sequences = as_sequences(self.projection.apply(values))
         return np.asarray(self.models.viterbi(sequences) / sequences.shape[1])

@@ -1,45 +1,45 @@
-"""A head together with its grounds for holding back."""
+"""A classifier with its thresholds for abstaining."""
 
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Self
 
 import numpy as np
 
-from handlens.learning.classical import ClassicalHead
-from handlens.learning.faces import FaceHead
-from handlens.learning.linear import LinearHead
+from handlens.learning.head import Head
 from handlens.learning.novelty import Novelty
+from handlens.learning.stored import Stored, Tree
 from handlens.support.typed import Floats, Integers
 
-Head: TypeAlias = LinearHead | ClassicalHead | FaceHead
-STATUSES = ("ok", "unsure", "unfamiliar")
-OK, UNSURE, UNFAMILIAR = range(3)
 _WANTED_ACCURACY = 0.95
 _CUTS = np.arange(70, 96) / 100
 
 
 @dataclass(frozen=True, eq=False)
 class Judge:
-    """Answers under `least_confidence` are unsure."""
+    """Answers under `least_confidence` are unsure, and `novelty` says which are unfamiliar."""
 
     head: Head
     novelty: Novelty
     least_confidence: float
 
+    @classmethod
+    def load(cls, stored: Stored, kind: type[Head], width: int, classes: int) -> Self:
+        head, novelty = kind.load(stored / "head", width, classes), Novelty.load(stored / "novelty")
+        judge = cls(head, novelty, stored.number("least_confidence"))
+        if judge.decide(np.zeros((1, width), np.float32))[0].shape != (1, classes):
+            raise ValueError("the head does not fit the classes")
+        return judge
+
+    def saved(self) -> Tree:
+        return {
+            "head": self.head.saved(),
+            "novelty": self.novelty.saved(),
+            "least_confidence": self.least_confidence,
+        }
+
     def decide(self, values: Floats) -> tuple[Floats, Integers]:
         """Return probabilities of shape (rows, classes), and each row's index into `STATUSES`."""
-        if isinstance(self.head, FaceHead):
-            probabilities, clear = map(np.array, zip(*map(self.head.match, values), strict=True))
-            if min(own.bar for own in self.head.levels.values()) < 0:  # too few people to tell
-                return probabilities, np.full(len(values), UNSURE)
-            strange = ~clear
-        else:
-            probabilities, strange = (
-                self.head.probabilities(values),
-                self.novelty.unfamiliar(values),
-            )
-        statuses = np.where(probabilities.max(axis=1) < self.least_confidence, UNSURE, OK)
-        return probabilities, np.where(strange, UNFAMILIAR, statuses)
+        return self.head.decide(values, self.novelty, self.least_confidence)
 
 
 def least_confidence(left_out: Floats, labels: Integers) -> float:

@@ -1,4 +1,4 @@
-"""The fitted linear head. Predicting needs NumPy only."""
+"""The linear head. Predicting needs NumPy only."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,45 +6,57 @@ from typing import Self
 import numpy as np
 
 from handlens.learning.calibration import softmax
-from handlens.learning.rows import Rows, in_parts
-from handlens.support.typed import Floats, Integers, Mask
-
-#: Standard scores are cut here, so that no single odd measurement can decide.
-_LIMIT = 4
-
-
-@dataclass(frozen=True, eq=False)
-class Scaler:
-    """Standard scores, of the signed square roots in the `rooted` columns."""
-
-    rooted: Mask
-    centre: Floats
-    inverse_spread: Floats
-
-    @classmethod
-    def fit(cls, values: Floats | Rows, rooted: Mask) -> Self:
-        parts, (centre, squares) = in_parts(len(values)), np.zeros((2, len(rooted)))
-        for part in parts:
-            centre += _evened(values[part], rooted).sum(axis=0) / len(values)
-        for part in parts:
-            squares += np.einsum("rc,rc->c", away := _evened(values[part], rooted) - centre, away)
-        spread = np.sqrt(squares / len(values))
-        return cls(rooted, centre, 1 / np.where(spread > 1e-9, spread, np.inf))
-
-    def apply(self, values: Floats, limit: float = _LIMIT) -> Floats:
-        scaled = _evened(values, self.rooted)
-        scaled -= self.centre
-        scaled *= self.inverse_spread
-        return np.clip(scaled, -limit, limit, out=scaled)
+from handlens.learning.head import Head, TrainingSet
+from handlens.learning.rows import in_parts
+from handlens.learning.scaling import Scaler
+from handlens.learning.stored import Stored, Tree
+from handlens.support.typed import Floats, Integers
 
 
 @dataclass(frozen=True, eq=False)
-class LinearHead:
+class LinearHead(Head):
     """Calibrated scores = scaled features @ `coefficients` (features, classes) + `intercepts`."""
 
     scaler: Scaler
     coefficients: Floats
     intercepts: Floats
+
+    description = (
+        "Standardised features entered a class-balanced ridge classifier, whose penalty, "
+        "feature-family weights and calibration were chosen by leaving out one group of training "
+        "images at a time. Differences between training images and relit or recompressed versions"
+        " of them entered as rows with a target of zero, unless that cost accuracy."
+    )
+    learns_from_changes = True
+
+    @classmethod
+    def fit(cls, training: TrainingSet) -> tuple["LinearHead", Floats]:
+        from handlens.learning.linear_fit import fit_linear
+
+        return fit_linear(
+            training.values,
+            training.labels,
+            training.groups,
+            families=training.families,
+            weights=training.weights,
+            rooted=training.measured,
+            changed=training.changed,
+        )
+
+    @classmethod
+    def load(cls, stored: Stored, width: int, classes: int) -> Self:
+        return cls(
+            Scaler.load(stored / "scaler", width),
+            stored.array("coefficients", "f8", width, classes),
+            stored.array("intercepts", "f8", classes),
+        )
+
+    def saved(self) -> Tree:
+        return {
+            "scaler": self.scaler.saved(),
+            "coefficients": self.coefficients,
+            "intercepts": self.intercepts,
+        }
 
     def scores(self, values: Floats) -> Floats:
         # Row by row: a matrix product's last digits would depend on the batch.
@@ -59,11 +71,4 @@ class LinearHead:
         )
 
     def probabilities(self, values: Floats) -> Floats:
-        """Return an array of shape (rows, classes), for classes that are equally common."""
         return softmax(self.scores(values))
-
-
-def _evened(values: Floats, rooted: Mask) -> Floats:
-    evened = values.astype(np.float64)
-    np.sqrt(np.abs(evened, out=evened, where=rooted), out=evened, where=rooted)
-    return np.copysign(evened, values, out=evened, where=rooted)

@@ -7,9 +7,10 @@ from functools import cache
 import numpy as np
 
 from handlens.learning.calibration import Calibration, calibrate, softmax
-from handlens.learning.linear import LinearHead, Scaler
+from handlens.learning.linear import LinearHead
 from handlens.learning.ridge import fit_dual, fit_ridge
 from handlens.learning.rows import Rows
+from handlens.learning.scaling import Scaler
 from handlens.learning.steadying import STRENGTHS, Changed, Shifts, is_affordable
 from handlens.support.typed import Floats, Integers, Mask
 
@@ -130,14 +131,14 @@ def fit_linear(
     if (rival := problem.calibration(mixed)).loss < _CLEARLY_LESS * calibration.loss:
         solution, left_out, calibration = solution @ mixing, mixed, rival
         solution[-1] += offsets / _CONSTANT
-    solution *= calibration.sharpness
+    solution *= calibration.inverse_temperature
     head = LinearHead(
         scaler,
         np.ascontiguousarray(solution[:-1] * column_scales[:, None]),
         solution[-1] * _CONSTANT + calibration.offsets,
     )
     return head, softmax(
-        left_out / problem.row_scales * calibration.sharpness + calibration.offsets
+        left_out / problem.row_scales * calibration.inverse_temperature + calibration.offsets
     )
 
 

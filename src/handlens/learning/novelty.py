@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from handlens.learning.linear import Scaler
 from handlens.learning.neighbours import nearest
 from handlens.learning.rows import Rows
+from handlens.learning.scaling import Scaler
 from handlens.learning.steadying import Changed
+from handlens.learning.stored import Stored, Tree
 from handlens.support.typed import Array, Floats, Integers, Mask
 
 #: A quantile of the training photos' distances, and a margin on it. Other subjects lie several
@@ -64,6 +65,21 @@ class Novelty:
             distances = nearest(points, points, kept)[1]
         reach = rule[1] * float(np.quantile(distances, rule[0], method="higher"))
         return replace(unfitted, references=points.astype(np.float16), reach=reach)
+
+    @classmethod
+    def load(cls, stored: Stored) -> Self:
+        columns = stored.array("columns", "i8", None)
+        scaler = Scaler.load(stored / "scaler", len(columns)) if "scaler/centre" in stored else None
+        references = stored.array("references", "f2", None, len(columns))
+        return cls(columns, scaler, references, stored.number("reach"))
+
+    def saved(self) -> Tree:
+        return {
+            "columns": self.columns,
+            "scaler": self.scaler.saved() if self.scaler else None,
+            "references": self.references,
+            "reach": self.reach,
+        }
 
     def points(self, values: Floats) -> Floats:
         chosen = values[:, self.columns]

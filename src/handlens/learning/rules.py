@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from handlens.descriptors.view_cues import CUES
 from handlens.learning.classical import ClassicalHead
+from handlens.learning.head import TrainingSet
+from handlens.learning.stored import Stored, Tree
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Floats, Integers, Mask
 from handlens.support.words import quoted
@@ -69,6 +71,7 @@ _LEADS = np.array(
         for name, _ in _RULES
     ]
 )
+Rules = TypeVar("Rules", bound="RulesHead")
 PUBLISHED_THRESHOLDS = np.array([threshold for _, _, threshold in _CONDITIONS], float)
 
 
@@ -83,6 +86,28 @@ class RulesHead(ClassicalHead):
     views: Integers
     trust: Floats
 
+    description = "The rule tree of Riri et al. (2020) decided, with its thresholds refitted."
+    needs_every_step = follows_rules = True
+
+    @classmethod
+    def fit(cls, training: TrainingSet) -> tuple[ClassicalHead, Floats]:
+        return super().fit(replace(training, choices={"views": [view_numbers(training.classes)]}))
+
+    @classmethod
+    def fit_once(cls, values: Floats, labels: Integers, **settings: Any) -> Self:
+        return _refitted(cls(PUBLISHED_THRESHOLDS, settings["views"], np.empty(0)), values, labels)
+
+    @classmethod
+    def from_parameters(cls, stored: Stored, width: int, classes: int) -> Self:
+        return cls(
+            stored.array("thresholds", "f8", len(PUBLISHED_THRESHOLDS)),
+            stored.array("views", "i8", classes),
+            stored.array("trust", "f8", classes),
+        )
+
+    def parameters(self) -> Tree:
+        return {"thresholds": self.thresholds, "views": self.views, "trust": self.trust}
+
     @classmethod
     def published(cls) -> Self:
         return cls(PUBLISHED_THRESHOLDS, np.arange(len(VIEWS)), np.full(len(VIEWS), 0.5))
@@ -90,11 +115,11 @@ class RulesHead(ClassicalHead):
     def answers(self, values: Floats) -> Integers:
         return self._walk(values)[0]
 
-    def own_scores(self, values: Floats) -> Floats:
+    def raw_scores(self, values: Floats) -> Floats:
         odds = self.trust / (1 - self.trust) * (len(self.views) - 1)
         return np.asarray(np.diag(np.log(np.maximum(odds, 1.1)))[self.answers(values)])
 
-    def path(self, row: Floats) -> list[str]:
+    def rules(self, row: Floats) -> list[str]:
         """Return in words each rule that was tried on one photo, with its values."""
         met, lines = self._met(row[None])[0], []
         for rule in np.flatnonzero(self._walk(row[None])[1][0]):
@@ -137,9 +162,8 @@ def view_spelling(name: str) -> str:
     return "-".join(words).replace("intra-oral", "intraoral")
 
 
-def fit_rules(values: Floats, labels: Integers, *, views: Integers) -> RulesHead:
+def _refitted(head: Rules, values: Floats, labels: Integers) -> Rules:
     """Move one threshold at a time from the paper's, as long as more photos come out right."""
-    head = RulesHead(PUBLISHED_THRESHOLDS, views, np.full(len(views), 0.5))
     sample = np.random.default_rng(0).permutation(len(labels))[:2000]
     weights = 1 / np.bincount(labels)[labels[sample]]
     values, labels = values[sample], labels[sample]
@@ -156,11 +180,11 @@ def fit_rules(values: Floats, labels: Integers, *, views: Integers) -> RulesHead
             gains = (above == _ABOVE[at]) @ (weights * (yes.astype(int) - no))
             head = _with(head, at, cuts[np.round(gains, 9).argmax()])
     said = head.answers(values)
-    right = np.bincount(said[said == labels], minlength=len(views))
-    return replace(head, trust=(right + 1) / (np.bincount(said, minlength=len(views)) + 2))
+    right = np.bincount(said[said == labels], minlength=len(head.views))
+    return replace(head, trust=(right + 1) / (np.bincount(said, minlength=len(head.views)) + 2))
 
 
-def _with(head: RulesHead, at: int, threshold: float) -> RulesHead:
+def _with(head: Rules, at: int, threshold: float) -> Rules:
     thresholds = head.thresholds.copy()
     thresholds[at] = threshold
     return replace(head, thresholds=thresholds)

@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from handlens.learning.linear import Scaler
+from handlens.learning.scaling import Scaler
 from handlens.support.typed import Floats, Integers, Mask
 
 #: Tried in turn, until one leaves the unchanged photos about as well told apart as 0 does.

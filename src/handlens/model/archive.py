@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, TypeVar
 import numpy as np
 
 import handlens
-from handlens.support.errors import ComputerError, HandlensError, NewerFileError
+from handlens.support.errors import ComputerError, HandlensError, NewerFileError, UnknownNameError
 from handlens.support.faults import computer_fault
 from handlens.support.typed import Array
 
@@ -92,7 +92,9 @@ def _unknown_part(error: Exception) -> str | None:
     """Name the part of a file that only a later handlens knows, if that is what `error` means."""
     if isinstance(error, NewerFileError):
         return str(error)
-    # Stored fields and options are passed by name, and Python has no error of its own for this.
+    if isinstance(error, UnknownNameError):
+        return error.part
+    # A descriptor's options are passed by name, and Python has no error of its own for this.
     unexpected = re.search(r"unexpected keyword argument '(.*?)'", str(error))
     return f"the field {unexpected[1]!r}" if unexpected and isinstance(error, TypeError) else None
 

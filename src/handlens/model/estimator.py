@@ -9,10 +9,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from handlens.extraction.extract import FeatureTable, extract
-from handlens.extraction.steps import are_biometric
+from handlens.extraction.steps import are_private
 from handlens.extraction.workers import Reading
+from handlens.model.augmentation import augmented_for
 from handlens.model.changed import measure_changed
-from handlens.model.copies import copies_for
 from handlens.model.fitting import Problem, fit_model
 from handlens.model.presets import preset_recipe
 from handlens.model.recipe import Recipe
@@ -76,7 +76,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             Sample(photo, photo.path, str(label), group)
             for photo, label, group in zip(photos, targets, named, strict=True)
         ]
-        reading = Reading(self.jobs, self.cache and not are_biometric(recipe.steps), False)
+        reading = Reading(self.jobs, self.cache and not are_private(recipe.steps), False)
         grouping = group_photos(samples, table, reading)
         names, rows = [str(name) for name in classes], np.arange(len(labels))
         problem = Problem(
@@ -86,7 +86,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             table.values,
             labels,
             grouping.groups,
-            copies_for(recipe, photos, names, labels, reading),
+            augmented_for(recipe, photos, names, labels, reading),
             measure_changed(photos, table.digests, [rows], recipe.steps, reading),
         )
         self.model_, _ = fit_model(problem, table, grouping, rows)

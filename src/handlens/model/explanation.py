@@ -5,19 +5,21 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from handlens.catalog import DESCRIPTORS, SUBJECTS
 from handlens.extraction.extract import extract
-from handlens.extraction.steps import Columns
+from handlens.extraction.steps import Columns, Step
 from handlens.extraction.workers import Reading
 from handlens.learning.linear import LinearHead
 from handlens.model.heat import heat_map
 from handlens.model.model import Model, Prediction
-from handlens.model.wording import in_words
+from handlens.model.recipe import families_of, measurements_of
 from handlens.photos.find import OnePhoto, as_photos
 from handlens.photos.source import Photo, at_scale, in_unit
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Floats
 
 _SHOWN = 6
+_PLACES = {"frame": "whole photo", "foreground": "object"}
 
 
 @dataclass(frozen=True)
@@ -62,9 +64,9 @@ def explain(
     """Split the decision on one photo into named parts, and find where its evidence lies."""
     head = model.judge.head
     if not isinstance(head, LinearHead):
+        hint = "; `predict` shows its rules" if head.follows_rules else ""
         raise HandlensError(
-            f"a '{model.recipe.name}' model does not split into parts, as a general one does"
-            + "; `predict` shows its rules" * (model.recipe.head == "rules")
+            f"a '{model.recipe.name}' model does not split into parts, as a general one does{hint}"
         )
     source, *others = as_photos(photo)
     (source,) = in_unit([at_scale(source, px_per_mm)], model.recipe.in_mm)
@@ -77,7 +79,7 @@ def explain(
     best, second = np.argsort(-head.scores(table.values)[0], kind="stable")[:2].tolist()
     parts = head.parts(table.values, np.array([best]), np.array([second]))[0]
     baseline = float(head.intercepts[best] - head.intercepts[second])
-    totals = np.bincount(model.recipe.family_of(table.columns), parts)
+    totals = np.bincount(families_of(model.recipe, table.columns), parts)
     return Explanation(
         prediction=model.verdict(source.path, values),
         runner_up=model.classes[second],
@@ -86,7 +88,7 @@ def explain(
         families=dict(zip(model.recipe.families, totals.tolist(), strict=True)),
         measurements=_telling(model, table.columns, values, parts, [best, second]),
         parts=dict(zip(table.columns.names, parts.tolist(), strict=True)),
-        heat=heat_map(model.recipe.steps, head, table.columns, source, best, second, jobs),
+        heat=heat_map(model.recipe, head, table.columns, source, best, second, jobs),
         photo=source,
     )
 
@@ -95,7 +97,7 @@ def _telling(
     model: Model, all_columns: Columns, values: Floats, parts: Floats, pair: list[int]
 ) -> list[Measurement]:
     """Pick the measurements that count for the label and, by their ranges, set it apart."""
-    names, columns = all_columns.names, np.flatnonzero(model.recipe.measured(all_columns))
+    names, columns = all_columns.names, np.flatnonzero(measurements_of(model.recipe, all_columns))
     own, other = model.ranges[pair]
     widths = own[2] - own[0] + other[2] - other[0] + np.abs(own[1] - other[1]) + 1e-30
     apart = (own[1] - other[1]) / widths * np.sign(values[columns] - other[1])
@@ -103,7 +105,7 @@ def _telling(
     found: dict[str, Measurement] = {}
     for place in np.argsort(-telling, kind="stable")[: np.count_nonzero(telling > 0)]:
         column = columns[place]
-        words = in_words(names[column])
+        words = describe_column(model.recipe.steps[all_columns.steps[column]], names[column])
         figures = (
             float(values[column]),
             float(parts[column]),
@@ -118,3 +120,11 @@ def _telling(
         if len(found) == _SHOWN:
             break
     return list(found.values())
+
+
+def describe_column(step: Step, name: str) -> str:
+    """Return "Average red in the object" for "foreground_rgb_red_mean", and so on."""
+    if (in_words := DESCRIPTORS[step.descriptor].in_words) is None:
+        return name.replace("_", " ").capitalize()
+    place = {**_PLACES, **SUBJECTS[step.subject].regions}[step.region]
+    return in_words(name.removeprefix(step.prefix), step.options).format(place)

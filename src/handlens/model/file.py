@@ -1,22 +1,24 @@
 """The model file; docs/model-file.md describes it."""
 
-import math
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import handlens
-from handlens.extraction.steps import are_biometric, columns_of
+from handlens.catalog import HEADS
+from handlens.extraction.steps import are_private, columns_of
+from handlens.learning.judge import Judge
+from handlens.learning.stored import Stored, flattened
 from handlens.model.archive import is_kind, read_archive, write_archive
-from handlens.model.head_file import Stored, arrays_of, judge_from
+from handlens.model.migrations import up_to_date
 from handlens.model.model import Model
-from handlens.model.recipe import recipe_from
-from handlens.model.score import ClassScore, CurvePoint, Score, Steadiness
+from handlens.model.recipe import measurements_of
+from handlens.model.schema import CURVE, RECIPE, SCORE
 from handlens.photos.outputs import check_output
 from handlens.splits.seen import Seen
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.files import atomic_write
+from handlens.support.schema import TEXT, list_of
 from handlens.support.typed import Array, PathLike
 
 FORMAT, FORMAT_VERSION = "handlens-model", 2
@@ -46,16 +48,21 @@ def save(model: Model, path: Path) -> None:
         "format_version": FORMAT_VERSION,
         "written_by": handlens.__version__,
         "classes": model.classes,
-        "recipe": asdict(model.recipe),
+        "recipe": RECIPE.write(model.recipe),
         "needs_same_rig": model.recipe.needs_same_rig,
-        "score": asdict(model.score) if model.score else None,
-        "learning_curve": [asdict(point) for point in model.curve],
+        "score": SCORE.write(model.score),
+        "learning_curve": CURVE.write(model.curve),
     }
-    arrays = (
-        arrays_of(model.judge, "judge") | arrays_of(model.seen, "seen") | {"ranges": model.ranges}
-    )
+    seen = model.seen
+    hashes = {
+        "digests": seen.digests,
+        "looks": seen.looks,
+        "radii": seen.radii,
+        "relatives": seen.relatives,
+    }
+    arrays = flattened({"judge": model.judge.saved(), "seen": hashes, "ranges": model.ranges})
     check_model_output(path)
-    with atomic_write(path, private=are_biometric(model.recipe.steps)) as stream:
+    with atomic_write(path, private=are_private(model.recipe.steps)) as stream:
         write_archive(stream, manifest, arrays)
 
 
@@ -68,49 +75,28 @@ def load(path: PathLike) -> Model:
 
 
 def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
-    classes, stored = list(manifest["classes"]), Stored(arrays)
-    if len({name for name in classes if isinstance(name, str)}) != max(len(classes), 2):
+    manifest, stored = up_to_date(manifest), Stored(arrays)
+    classes, recipe = list_of(TEXT).read(manifest["classes"]), RECIPE.read(manifest["recipe"])
+    if len(set(classes)) != max(len(classes), 2):
         raise ValueError("classes")
-    recipe = recipe_from(manifest["recipe"])
     columns = columns_of(recipe.steps)
-    judge = judge_from(stored, recipe.head, len(columns.names), len(classes))
-    radii = stored.array("seen/radii", "u1", None)
-    digests, looks = (
-        stored.array("seen/digests", "u1", len(radii), 16),
-        stored.array("seen/looks", "u1", len(radii), 32),
-    )
-    related = "seen/relatives" in arrays
-    relatives = stored.array("seen/relatives", "u1", None, 16) if related else None
-    ranges = stored.array("ranges", "f4", len(classes), 3, int(recipe.measured(columns).sum()))
-    curve = [CurvePoint(**_with_interval(point)) for point in manifest["learning_curve"]]
+    measurements = int(measurements_of(recipe, columns).sum())
     return Model(
         classes,
-        _score(manifest["score"]),
+        SCORE.read(manifest["score"]),
         recipe,
-        judge,
-        Seen(digests, looks, radii, relatives),
-        ranges,
-        curve,
+        Judge.load(stored / "judge", HEADS[recipe.head], len(columns.names), len(classes)),
+        _seen(stored / "seen"),
+        stored.array("ranges", "f4", len(classes), 3, measurements),
+        CURVE.read(manifest["learning_curve"]),
     )
 
 
-def _score(stored: Mapping[str, Any] | None) -> Score | None:
-    if stored is None:
-        return None
-    per_class = {name: ClassScore(**own) for name, own in stored["per_class"].items()}
-    steadiness = None
-    if figures := stored.get("steadiness"):
-        shares = {name: _number(value) for name, value in figures.items() if name != "n"}
-        steadiness = Steadiness(int(figures["n"]), **shares)
-    return Score(**{**_with_interval(stored), "per_class": per_class, "steadiness": steadiness})
-
-
-def _with_interval(stored: Mapping[str, Any]) -> dict[str, Any]:
-    low, high = map(_number, stored["interval"])
-    return {**stored, "accuracy": _number(stored["accuracy"]), "interval": (low, high)}
-
-
-def _number(stored: Any) -> float:
-    if not math.isfinite(stored):
-        raise ValueError("not a finite number")
-    return float(stored)
+def _seen(stored: Stored) -> Seen:
+    radii = stored.array("radii", "u1", None)
+    return Seen(
+        stored.array("digests", "u1", len(radii), 16),
+        stored.array("looks", "u1", len(radii), 32),
+        radii,
+        stored.array("relatives", "u1", None, 16) if "relatives" in stored else None,
+    )

@@ -1,40 +1,26 @@
 """A recipe, fitted to a feature table."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from handlens.descriptors.face import LEVELS
+from handlens.catalog import HEADS
 from handlens.extraction.extract import FeatureTable
 from handlens.extraction.steps import Columns
-from handlens.learning.classical_fit import fit_classical
-from handlens.learning.cnn_fit import fit_cnn
-from handlens.learning.faces_fit import crops_of, fit_faces
-from handlens.learning.judge import Head, Judge, least_confidence
-from handlens.learning.linear_fit import fit_linear
+from handlens.learning.head import TrainingSet
+from handlens.learning.judge import Judge, least_confidence
 from handlens.learning.novelty import Novelty
 from handlens.learning.rows import Rows
-from handlens.learning.rules import view_numbers
 from handlens.learning.steadying import Changed
-from handlens.model.copies import Copies
+from handlens.model.augmentation import Augmented
 from handlens.model.model import Model
-from handlens.model.recipe import Recipe
+from handlens.model.recipe import Recipe, families_of, likeness_of, measurements_of
 from handlens.splits.groups import Grouping
 from handlens.splits.seen import Seen
 from handlens.support.typed import Floats, Integers
 
-#: The columns by which photos count as alike: those of the first pattern that has any. Kernels all
-#: look alike to the embedding, so size and colour tell a strange one. Without the embedding, coarse
-#: texture and colour serve: fine texture changes when a photo is saved again.
-_LIKENESS = (
-    r"outline_|kernel_lab_(.*_mean|lightness_std)",
-    r"dinov2_(class|block12_mean)",
-    r"frame_(distance[38]|gabor|(rgb|lab)_.*_(mean|std))",
-    "gabor_scale._angle._(mean|std)",
-    "",
-)
 _USUAL_RANGE = (0.1, 0.5, 0.9)
 
 
@@ -48,7 +34,7 @@ class Fitted:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """A recipe with all that it could learn from: a row for each photo, and their `copies`.
+    """A recipe with all that it could learn from: a row for each photo, and `augmented` ones.
 
     A linear head learns to ignore what sets the `changed` photos apart from their sources.
     """
@@ -59,7 +45,7 @@ class Problem:
     values: Floats
     labels: Integers
     groups: Integers
-    copies: Copies | None = None
+    augmented: Augmented | None = None
     changed: Changed | None = None
 
     def fit(self, rows: Integers, *, to_keep: bool = False) -> Fitted:
@@ -70,76 +56,46 @@ class Problem:
         known = np.unique(self.labels[rows])
         values = self.values if len(rows) == len(self.values) else Rows(self.values, rows)
         labels, groups = self.labels[rows], self.groups[rows]
-        if (copies := self.copies) is not None:
-            own = np.isin(copies.sources, rows) & np.isin(copies.labels, known)
-            values = np.concatenate([values[:], copies.values[own]])
-            labels = np.concatenate([labels, copies.labels[own]])
-            groups = np.concatenate([groups, self.groups[copies.sources[own]]])
-        labels = np.searchsorted(known, labels)
-        changed = self.changed and self.changed.of_rows(rows)
-        head, left_out = self._head(
-            values, labels, groups, [self.classes[k] for k in known], changed, to_keep
+        if (augmented := self.augmented) is not None:
+            extra = np.isin(augmented.sources, rows) & np.isin(augmented.labels, known)
+            values = np.concatenate([values[:], augmented.values[extra]])
+            labels = np.concatenate([labels, augmented.labels[extra]])
+            groups = np.concatenate([groups, self.groups[augmented.sources[extra]]])
+        recipe, asked = self.recipe, [self.values, *([self.changed.values] if self.changed else [])]
+        training = TrainingSet(
+            values,
+            np.searchsorted(known, labels),
+            groups,
+            classes=[self.classes[label] for label in known],
+            choices=recipe.choices,
+            weights=[recipe.weights[family] for family in recipe.families],
+            families=families_of(recipe, self.columns),
+            measured=measurements_of(recipe, self.columns),
+            changed=self.changed and self.changed.of_rows(rows),
+            asked=None if to_keep else asked,
         )
-        novelty = fit_novelty(self.recipe, self.columns, values, groups, changed)
-        return Fitted(
-            Judge(head, novelty, least_confidence(left_out, labels)), left_out[: len(rows)]
+        head, left_out = HEADS[recipe.head].fit(training)
+        novelty = self.fit_novelty(values, groups, training.changed)
+        judge = Judge(head, novelty, least_confidence(left_out, training.labels))
+        return Fitted(judge, left_out[: len(rows)])
+
+    def fit_novelty(
+        self, values: Floats | Rows, groups: Integers, changed: Changed | None = None
+    ) -> Novelty:
+        """Learn from these rows what is familiar."""
+        measured = bool(measurements_of(self.recipe, self.columns)[self._likeness].any())
+        return Novelty.fit(
+            values,
+            groups,
+            self._likeness,
+            measured=measured,
+            rule=self.recipe.reach,
+            changed=changed,
         )
 
-    def _head(
-        self,
-        values: Floats | Rows,
-        labels: Integers,
-        groups: Integers,
-        classes: Sequence[str],
-        changed: Changed | None,
-        to_keep: bool,
-    ) -> tuple[Head, Floats]:
-        recipe, choices = self.recipe, self.recipe.choices
-        if recipe.head == "linear":
-            return fit_linear(
-                values,
-                labels,
-                groups,
-                families=recipe.family_of(self.columns),
-                weights=[recipe.weights[family] for family in recipe.families],
-                rooted=recipe.measured(self.columns),
-                changed=changed,
-            )
-        values = values[:]
-        if recipe.head == "cnn":
-            return fit_cnn(
-                values, labels, groups, filters=choices["filters"][0], epochs=choices["epochs"][0]
-            )
-        if recipe.head == "faces":
-            asked = [self.values, *([self.changed.values] if self.changed else [])]
-            used = {int(level) for table in asked for level in table[:, 0]}
-            levels = range(len(LEVELS)) if to_keep else used
-            return fit_faces(crops_of(values), labels, groups, levels)
-        if recipe.head == "rules":
-            choices = {"views": [view_numbers(classes)]}
-        return fit_classical(recipe.head, choices, values, labels, groups)
-
-
-def fit_novelty(
-    recipe: Recipe,
-    columns: Columns,
-    values: Floats | Rows,
-    groups: Integers,
-    changed: Changed | None = None,
-) -> Novelty:
-    matches = (
-        np.flatnonzero([bool(pattern.match(name)) for name in columns.names])
-        for pattern in map(re.compile, _LIKENESS)
-    )
-    chosen = next(match for match in matches if len(match))
-    return Novelty.fit(
-        values,
-        groups,
-        chosen,
-        measured=bool(recipe.measured(columns)[chosen].any()),
-        rule=recipe.reach,
-        changed=changed,
-    )
+    @cached_property
+    def _likeness(self) -> Integers:
+        return likeness_of(self.recipe, self.columns)
 
 
 def fit_model(
@@ -155,7 +111,7 @@ def fit_model(
     seen = Seen.of(
         [table.digests[row] for row in rows], table.sketches[rows], grouping.specimens[rows]
     )
-    measured = problem.values[:, recipe.measured(problem.columns)][rows]
+    measured = problem.values[:, measurements_of(recipe, problem.columns)][rows]
     ranges = [
         np.quantile(measured[labels[rows] == k], _USUAL_RANGE, axis=0) for k in range(len(classes))
     ]

@@ -13,6 +13,7 @@ from handlens.descriptors.embedding import dinov2_by_patch
 from handlens.extraction.steps import Columns, Step, measure
 from handlens.extraction.workers import Reading, in_order
 from handlens.learning.linear import LinearHead
+from handlens.model.recipe import Recipe
 from handlens.photos.source import Photo, picture_of
 from handlens.support.typed import Floats, Pixels
 
@@ -22,7 +23,7 @@ HEAT_SIDE = 45
 
 
 def heat_map(
-    steps: Sequence[Step],
+    recipe: Recipe,
     head: LinearHead,
     columns: Columns,
     photo: Photo,
@@ -31,13 +32,17 @@ def heat_map(
     jobs: int | None,
 ) -> Floats:
     """Return a square grid over the whole frame, in log odds of class `best` against `second`."""
-    picture, px_per_mm = picture_of(photo, steps[0].view), photo.px_per_mm
+    steps, picture, px_per_mm = recipe.steps, picture_of(photo, recipe.view), photo.px_per_mm
     maps = [_by_covering(steps, head, picture, px_per_mm, best, second, jobs)]
     weights = (
         head.coefficients[:, best] - head.coefficients[:, second]
     ) * head.scaler.inverse_spread
     for index, step in enumerate(steps):
-        if step.descriptor == "dinov2_embedding" and step.subject == "frame":
+        if (
+            step.descriptor == "dinov2_embedding"
+            and step.subject == step.region == "frame"
+            and not step.keep
+        ):
             own = columns.of_steps([index])[0]
             patches = (
                 dinov2_by_patch(picture, **step.options) - head.scaler.centre[own]

@@ -8,8 +8,8 @@ import numpy as np
 
 from handlens.extraction.extract import measure_photos
 from handlens.extraction.workers import Reading
-from handlens.learning.judge import STATUSES, Judge
-from handlens.learning.rules import RulesHead
+from handlens.learning.head import STATUSES
+from handlens.learning.judge import Judge
 from handlens.model.recipe import Recipe
 from handlens.model.score import CurvePoint, Score
 from handlens.photos.find import Photos, gather
@@ -116,8 +116,8 @@ class Model:
             reasons[status],
             named,
         )
-        if isinstance(head := self.judge.head, RulesHead):
-            return RuledPrediction(*answer, head.path(values))
+        if self.judge.head.follows_rules:
+            return RuledPrediction(*answer, self.judge.head.rules(values))
         return Prediction(*answer)
 
     def save(self, path: PathLike) -> None:

@@ -16,4 +16,4 @@ def scaled_alike(photos: Sequence[Photo], *recipes: Recipe) -> list[Recipe]:
     def scaled(step: Step) -> Step:
         return replace(step, view=replace(step.view, least_bits=bits))
 
-    return [replace(recipe, steps=tuple(map(scaled, recipe.steps))) for recipe in recipes]
+    return [replace(recipe, steps=[*map(scaled, recipe.steps)]) for recipe in recipes]

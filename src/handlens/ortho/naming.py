@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from handlens.descriptors.view_cues import view_cues
+from handlens.extraction.variation import TURNED
 from handlens.extraction.workers import Reading, in_order
-from handlens.learning.judge import STATUSES
+from handlens.learning.head import STATUSES
 from handlens.learning.rules import VIEWS, RulesHead
-from handlens.model.copies import TURNED
 from handlens.model.file import load
 from handlens.model.model import Model, Prediction
-from handlens.model.presets import RECORD_VIEW
 from handlens.ortho.casts import has_gums, is_cast, is_grey
+from handlens.ortho.recipes import RECORD_VIEW
 from handlens.ortho.settings import Settings
 from handlens.ortho.views import LABEL_OF, OTHER_SIDE, SMILING, view_named
 from handlens.photos.decode import decoded
@@ -83,9 +83,7 @@ def name_views(
         if named.view in OTHER_SIDE and settings.flips(named.view):
             named = replace(named, view=OTHER_SIDE[named.view])
         if model is not None:
-            (own,) = model.verdicts(
-                [small if model.recipe.steps[0].view == RECORD_VIEW else photo], quiet
-            )
+            (own,) = model.verdicts([small if model.recipe.view == RECORD_VIEW else photo], quiet)
             named = _by_clinic(named, own, model, shares)
         return replace(named, digest=digest.hex(), taken=None if math.isnan(taken) else taken)
 
@@ -138,8 +136,8 @@ def _by_rules(photo: PhotoFile, picture: Pixels, views: Sequence[int]) -> Named:
     head, cues = replace(RulesHead.published(), views=np.array(views)), view_cues(picture).values
     view = VIEWS[views[head.answers(cues[None])[0]]]
     if view.startswith("cast"):
-        return Named(photo, "unsure", _CAST, view, rules=head.path(cues))
-    return Named(photo, "unsure", "the paper's rules are often wrong", view, rules=head.path(cues))
+        return Named(photo, "unsure", _CAST, view, rules=head.rules(cues))
+    return Named(photo, "unsure", "the paper's rules are often wrong", view, rules=head.rules(cues))
 
 
 def _by_clinic(named: Named, answer: Prediction, model: Model, shares: dict[str, float]) -> Named:

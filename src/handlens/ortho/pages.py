@@ -21,7 +21,7 @@ from handlens.photos.made import MARK, PRIVATE
 from handlens.photos.preview import data_uri, jpeg_of
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
-from handlens.regions.backdrop import within
+from handlens.regions.resizing import within
 from handlens.report.pages import rendered
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.files import atomic_write, explaining, numbered_names

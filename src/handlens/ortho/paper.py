@@ -5,7 +5,7 @@ import numpy as np
 from handlens.evaluation.comparison import Comparison
 from handlens.evaluation.metrics import score_of
 from handlens.evaluation.validation import Answers
-from handlens.learning.judge import UNSURE
+from handlens.learning.head import UNSURE
 from handlens.learning.rules import VIEWS, RulesHead, view_numbers
 from handlens.model.score import Score
 

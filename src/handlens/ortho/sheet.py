@@ -10,7 +10,7 @@ from PIL import Image
 from handlens.ortho.lettering import write
 from handlens.ortho.views import SHEET, in_words
 from handlens.photos.preview import jpeg_of
-from handlens.regions.backdrop import zoomed
+from handlens.regions.resizing import zoomed
 from handlens.support.typed import Pixels
 
 #: Landscape A4 at 270 dpi.

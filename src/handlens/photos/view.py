@@ -3,7 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from handlens.support.errors import UnknownNameError, UsageError
+
 LATEST_DECODING = 2
+_FITS = ("full", "square", "within")
+_LONGEST_SIDE = 2**14
 #: The bit depths of the data that 16-bit files hold.
 DEPTHS = (8, 10, 12, 14, 16)
 
@@ -23,8 +27,14 @@ class View:
     least_bits: int = DEPTHS[0]
 
     def __post_init__(self) -> None:
+        if self.fit not in _FITS:
+            raise UnknownNameError("view", self.fit, _FITS)
+        if self.decoding not in (decodings := range(1, LATEST_DECODING + 1)):
+            raise UnknownNameError("decoding", self.decoding, decodings)
+        if self.fit != "full" and self.side not in range(1, _LONGEST_SIDE + 1):
+            raise UsageError(f"a view's side must be from 1 to {_LONGEST_SIDE}, not {self.side}")
         if self.least_bits not in DEPTHS:
-            raise ValueError(f"least_bits must be one of {DEPTHS}")
+            raise UsageError(f"least_bits must be one of {DEPTHS}")
 
     def decoded_like(self, other: "View") -> Self:
         """Return a view of this size that turns files into pixels as `other` does."""
@@ -39,3 +49,5 @@ class View:
 
 
 FULL_VIEW = View()
+#: The size at which the pretrained network sees a picture.
+SQUARE_VIEW = View("square", 224)

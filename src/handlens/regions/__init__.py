@@ -3,12 +3,10 @@
 from collections.abc import Callable
 
 from handlens.regions.foreground import foreground
-from handlens.regions.lesion import azim_lesion
 from handlens.support.typed import Mask, Pixels
 
-#: The regions that recipes may name. A released name keeps giving the same mask.
+#: The regions of any picture. A released name keeps giving the same mask.
 REGIONS: dict[str, Callable[[Pixels], Mask | None]] = {
     "frame": lambda picture: None,
     "foreground": foreground,
-    "azim-lesion": azim_lesion,
 }

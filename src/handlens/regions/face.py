@@ -8,7 +8,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from handlens.regions.backdrop import within, zoomed
+from handlens.regions.resizing import within, zoomed
 from handlens.support.typed import Array, Floats, Pixels
 
 _SEARCH_SIDES, _WINDOW = (200, 520), 24

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from handlens.regions.backdrop import within
 from handlens.regions.grains import NoGrainsError
+from handlens.regions.resizing import within
 from handlens.support.typed import Floats, Pixels
 
 #: All in mm. The page fits both A4 and US Letter paper at its true size.

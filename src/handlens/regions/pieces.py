@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.regions.backdrop import stretched
 from handlens.regions.grains import Scatter, touches_frame
+from handlens.regions.resizing import stretched
 from handlens.regions.touching import notch_depth
 from handlens.support.typed import Array, Floats, Integers, Mask, Pixels
 

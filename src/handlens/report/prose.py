@@ -5,53 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 import handlens
+from handlens.catalog import DESCRIPTORS
 from handlens.evaluation.outcome import Outcome
-from handlens.extraction.steps import Step
+from handlens.model.recipe import Recipe
 from handlens.model.score import CurvePoint
 from handlens.support.words import counted, percent
-
-_DESCRIPTORS = {
-    "colour_moments": "colour moments",
-    "colour_histogram": "colour histograms",
-    "glcm_statistics": "grey-level co-occurrence statistics",
-    "lbp_histogram": "local binary patterns",
-    "haar_statistics": "Haar wavelet statistics",
-    "gabor_statistics": "Gabor filter statistics",
-    "region_shape": "region shape",
-    "contour_shape": "contour shape",
-    "hu_moments": "Hu moments",
-    "hog_blocks": "histograms of oriented gradients",
-    "spot_sizes": "the distribution of lesion sizes",
-    "dinov2_embedding": "a frozen DINOv2-small embedding",
-    "dinov2_class": "the class token of a frozen DINOv2-small",
-    "dinov2_zones": "its patch tokens pooled by zone",
-    "packed_pixels": "the pixels themselves",
-    "face_pixels": "its pixels and Gabor magnitudes at its own resolution",
-    "gabor_magnitudes": "Gabor magnitudes",
-    "view_cues": "skin counts, grey means and the outline of the teeth",
-}
-_HEADS = {
-    "linear": "Standardised features entered a class-balanced ridge classifier, whose penalty, "
-    "feature-family weights and calibration were chosen by leaving out one group of training "
-    "images at a time. Differences between training images and relit or recompressed versions of "
-    "them entered as rows with a target of zero, unless that cost accuracy.",
-    "svm": "Scaled features entered a support vector machine, tuned on four inner folds.",
-    "knn": "Scaled features entered a nearest-neighbour vote, tuned on four inner folds.",
-    "tree": "The features entered a decision tree, tuned on four inner folds.",
-    "vote": "An SVM, a nearest-neighbour classifier and a decision tree voted on the features.",
-    "cnn": "The pixels entered a network of three convolutions, trained on four fifths of the "
-    "training images and calibrated on the rest.",
-    "rules": "The rule tree of Riri et al. (2020) decided, with its thresholds refitted.",
-    "pca-lda": "Principal components entered a linear discriminant.",
-    "pca-svm": "Principal components entered a support vector machine, tuned on four inner folds.",
-    "pca-knn": "Principal components entered a nearest-neighbour vote.",
-    "hmm": "Each was reduced by LDA inside PCA, the two were fused by CCA, and a left-to-right HMM "
-    "for each person scored the result.",
-    "faces": "Training faces were degraded to each probe's resolution, and matched by whitened "
-    "cosine and by a subspace for each person.",
-    "xgboost": "The features entered gradient-boosted trees (XGBoost), calibrated on four inner "
-    "folds.",
-}
 
 
 def more_photos(curve: Sequence[CurvePoint]) -> str:
@@ -79,7 +37,9 @@ def method_paragraph(outcome: Outcome) -> str:
     score, recipe = outcome.score, outcome.model.recipe
     parts = list(
         dict.fromkeys(
-            _DESCRIPTORS[step.descriptor] for step in recipe.steps if recipe.weights[step.family]
+            DESCRIPTORS[step.descriptor].description
+            for step in recipe.steps
+            if recipe.weights[step.family]
         )
     )
     listed = f"{', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else parts[0]
@@ -101,8 +61,9 @@ def method_paragraph(outcome: Outcome) -> str:
     area = "" if score.roc_auc is None else f", macro ROC-AUC {score.roc_auc:.3f}"
     return (
         f"Images were classified into {len(score.classes)} classes with handlens "
-        f"{handlens.__version__} (recipe '{recipe.name}'). {_preparation(recipe.steps[0])} and "
-        f"described by {listed}. {_HEADS[recipe.head]} {design} On {counted(score.n, 'image')} in "
+        f"{handlens.__version__} (recipe '{recipe.name}'). {_preparation(recipe)} and "
+        f"described by {listed}. {outcome.model.judge.head.description} {design} "
+        f"On {counted(score.n, 'image')} in "
         f"{counted(score.groups, 'independent group')}, accuracy was {percent(score.accuracy)} "
         f"(95% interval {percent(score.interval[0])} to {percent(score.interval[1])}; Wilson's "
         "method with a design effect for groups), balanced accuracy "
@@ -110,21 +71,13 @@ def method_paragraph(outcome: Outcome) -> str:
     )
 
 
-def _preparation(step: Step) -> str:
-    if step.subject == "leaf":
-        return "Each leaf, with its lesions, was segmented, levelled, scaled to a common width"
-    if step.subject == "kernel":
-        return "Each kernel was segmented, aligned on its long axis, set on a blank background"
-    if step.subject.startswith("face"):
-        return "Each face was cropped, turned grey"
-    if step.subject == "record":
-        return (
-            "Each image, and varied copies of those for training, was seen whole and at its centre"
-        )
-    if step.view.fit == "within":
-        return f"Each image was shrunk to at most {step.view.side} pixels"
-    if step.region == "azim-lesion":
-        return "Lesions were segmented by the fixed HSV thresholds of Azim et al. (2021)"
-    if step.view.fit == "full":
-        return "Each kernel was segmented from its background at full resolution"
-    return f"Each whole image was resized to {step.view.side} x {step.view.side} pixels"
+def _preparation(recipe: Recipe) -> str:
+    for subject in recipe.subjects.values():
+        if subject.preparation:
+            return subject.preparation
+    side = recipe.view.side
+    return {
+        "within": f"Each image was shrunk to at most {side} pixels",
+        "full": "Each image was kept at full resolution",
+        "square": f"Each whole image was resized to {side} x {side} pixels",
+    }[recipe.view.fit]

@@ -11,7 +11,7 @@ from handlens.extraction.extract import FeatureTable
 from handlens.extraction.workers import Reading
 from handlens.photos.dataset import Dataset, Sample
 from handlens.splits.components import joined
-from handlens.splits.copies import copy_groups
+from handlens.splits.duplicates import duplicate_groups
 from handlens.splits.matching import Matcher
 from handlens.splits.specimens import find_specimens
 from handlens.support.errors import UsageError
@@ -23,12 +23,12 @@ from handlens.support.words import counted
 class Grouping:
     """Three ever coarser numberings of the photos.
 
-    Photos have one number in `copies` if they are one picture; in `specimens` also if they are
+    Photos have one number in `duplicates` if they are one picture; in `specimens` also if they are
     edited copies or shots of one scene; and in `groups` also if they share a named group.
     `kept_apart` marks the photos that count as separate though they show much the same scene.
     """
 
-    copies: Integers
+    duplicates: Integers
     specimens: Integers
     groups: Integers
     kept_apart: Mask
@@ -66,13 +66,13 @@ def with_named_groups(dataset: Dataset, pattern: str | None) -> Dataset:
 
 
 def group_photos(samples: Sequence[Sample], table: FeatureTable, reading: Reading) -> Grouping:
-    """Join copies, shots of one specimen, and photos that share a named group."""
-    copies = copy_groups(table.digests, table.sketches)
+    """Join duplicates, shots of one specimen, and photos that share a named group."""
+    duplicates = duplicate_groups(table.digests, table.sketches)
     with closing(FeatureCache(enabled=reading.cache)) as cache:
         matcher = Matcher(table.digests, table.fingerprints, cache, reading)
-        specimens, kept_apart = find_specimens(samples, table.sketches, copies, matcher)
+        specimens, kept_apart = find_specimens(samples, table.sketches, duplicates, matcher)
     return Grouping(
-        joined([*zip(copies.tolist(), specimens.tolist(), strict=True)]),
+        joined([*zip(duplicates.tolist(), specimens.tolist(), strict=True)]),
         specimens,
         joined(specimens.tolist(), [sample.group or None for sample in samples]),
         kept_apart,

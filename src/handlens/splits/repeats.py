@@ -12,7 +12,7 @@ from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
 from handlens.photos.facts import facts_of
 from handlens.photos.source import Photo
-from handlens.splits.copies import copy_groups
+from handlens.splits.duplicates import duplicate_groups
 from handlens.support.errors import UnreadablePhotoError
 
 #: The status of a photo that is left out because the same one was counted.
@@ -54,7 +54,7 @@ def find_repeats(photos: Sequence[Photo], reading: Reading) -> Repeats:
             return b"%d" % index  # with a blank thumbnail, which resembles no other
 
     digests = list(in_order(read, range(len(photos)), reading, "Looking for copies"))
-    same = copy_groups(digests, thumbnails).tolist()
+    same = duplicate_groups(digests, thumbnails).tolist()
 
     def rank(index: int) -> tuple[int, int, int]:
         return same[index], -thumbnails["pixels"][index], len(PurePath(photos[index].path).name)

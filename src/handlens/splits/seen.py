@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from handlens.photos.find import normalised
-from handlens.splits.copies import turned
+from handlens.splits.duplicates import turned
 from handlens.support.typed import Array, Integers, Mask
 
 _FREQUENCIES = 16

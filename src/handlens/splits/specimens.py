@@ -32,7 +32,7 @@ _ORIGINAL = re.compile(r"(?i).+?[._](jpe?g|png|bmp|tiff?|webp|heic)(?=[._].*\.)"
 
 
 def find_specimens(
-    samples: Sequence[Sample], sketches: Array, copies: Integers, matcher: Matcher
+    samples: Sequence[Sample], sketches: Array, duplicates: Integers, matcher: Matcher
 ) -> tuple[Integers, Mask]:
     """Return a number for each photo's specimen, and which photos were kept apart from others."""
     labels = np.unique([sample.label for sample in samples], return_inverse=True)[1]
@@ -40,12 +40,12 @@ def find_specimens(
     counted = np.zeros(len(files), bool)
     counted[np.unique(files, return_index=True)[1]] = True
     classes = _Classes(labels, counted, np.bincount(labels[counted]))
-    specimens = matcher.grown(np.arange(len(samples)), copies, _is_one_specimen)
+    specimens = matcher.grown(np.arange(len(samples)), duplicates, _is_one_specimen)
     kept_apart = np.zeros(len(samples), bool)
     for rows in members(specimens):
         if classes.filled_by(rows):
             named = len({samples[row].group for row in rows} - {""}) > 1
-            parts = _divided(rows, copies[rows], sketches[rows], named, classes, matcher)
+            parts = _divided(rows, duplicates[rows], sketches[rows], named, classes, matcher)
             kept_apart[rows] = parts.max() > 0
             specimens[rows] = specimens.max() + 1 + parts
     originals = joined([_original_of(sample) for sample in samples])
@@ -86,7 +86,7 @@ def _is_one_specimen(found: Match) -> bool:
 
 def _divided(
     rows: Integers,
-    copies: Integers,
+    duplicates: Integers,
     sketches: Array,
     named: bool,
     classes: _Classes,
@@ -101,7 +101,7 @@ def _divided(
     if not (named or (several and (still or classes.spanned_by(rows)))):
         return matcher.grown(
             rows,
-            copies,
+            duplicates,
             lambda found: _is_one_specimen(found) and found.agreement >= _CLOSE_AGREEMENT,
         )
     # Under a rig, two shots of one part differ far less, at their worst spot, than two parts do.

@@ -1,5 +1,7 @@
 """The errors that handlens raises on purpose. Each message is one line and states the fix."""
 
+from collections.abc import Iterable
+
 
 class HandlensError(ValueError):
     """The input cannot be used as it is."""
@@ -7,6 +9,14 @@ class HandlensError(ValueError):
 
 class UsageError(HandlensError):
     """The call itself is wrong, whatever the data."""
+
+
+class UnknownNameError(UsageError):
+    """A part is not in the catalog. In a saved file, that `part` is from a later handlens."""
+
+    def __init__(self, kind: str, name: object, choices: Iterable[object]) -> None:
+        super().__init__(f"no {kind} {name!r}: choose from {', '.join(map(str, choices))}")
+        self.part = f"the {kind} {name!r}"
 
 
 class UnreadablePhotoError(HandlensError):

@@ -35,7 +35,7 @@ def grain(
     from handlens.extraction.workers import Reading
     from handlens.grain.cnn_study import study_cnns
     from handlens.grain.paper import CLASSIFIERS, PUBLISHED, gamma_recipes, table_recipes
-    from handlens.model.presets import checked_epochs, preset_recipe
+    from handlens.model.presets import preset_recipe
     from handlens.report.figures import write_figures
 
     default = {
@@ -46,7 +46,7 @@ def grain(
         raise UsageError("--epochs and --figures are for the CNNs: add --cnn")
     outputs = Outputs(figures=figures)
     outputs.check([data])
-    runs = study_cnns(data, groups, checked_epochs(epochs), seed, reading) if cnn else []
+    runs = study_cnns(data, groups, epochs, seed, reading) if cnn else []
     if figures:
         write_figures(figures, {name: own for run in runs for name, own in run.figures().items()})
         outputs.announce()

@@ -13,7 +13,7 @@ from handlens.evaluation.audit.shortcuts import shortcuts
 from handlens.evaluation.labelled import Labelled, measure_dataset
 from handlens.extraction.workers import Reading
 from handlens.learning.novelty import Novelty
-from handlens.model.fitting import fit_novelty
+from handlens.model.fitting import Problem
 from handlens.model.presets import preset_recipe
 from handlens.model.set_depth import scaled_alike
 from handlens.photos.dataset import read_dataset
@@ -74,7 +74,10 @@ def audit(
         beliefs[:] = 0
         beliefs[:, present], novelty = fitted.left_out, fitted.judge.novelty
     else:
-        novelty = fit_novelty(recipe, table.columns, table.values, numbers)
+        problem = Problem(
+            recipe, table.columns, labelled.classes, table.values, labelled.labels, numbers
+        )
+        novelty = problem.fit_novelty(table.values, numbers)
     return audit_of(labelled, beliefs, novelty)
 
 

@@ -20,7 +20,7 @@ _UNEVEN = 3
 
 def duplicates(data: Labelled) -> Iterator[Finding]:
     """Yield a finding for each set of copies, and for each wider set of shots of one specimen."""
-    copies = data.grouping.copies
+    copies = data.grouping.duplicates
     findings = [_copies(data, rows) for rows in members(copies) if len(rows) > 1]
     yield from (finding for _, finding in sorted(findings, key=lambda pair: pair[0]))
     for rows in members(data.grouping.specimens):

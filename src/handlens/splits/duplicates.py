@@ -29,7 +29,7 @@ def turned(pictures: Array, turn: int) -> Array:
     return np.rot90(pictures.swapaxes(1, 2) if turn >= 4 else pictures, turn, axes=(1, 2))
 
 
-def copy_groups(digests: Sequence[bytes], sketches: Array) -> Integers:
+def duplicate_groups(digests: Sequence[bytes], sketches: Array) -> Integers:
     """Return a number for each photo, the same for all copies of one photo."""
     components = Components(len(digests))
     distinct = np.array(components.join_equal(digests))

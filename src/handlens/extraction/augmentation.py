@@ -1,9 +1,9 @@
-"""Features of varied copies of photos, through the cache."""
+"""Augmentation: measuring varied versions of photos, through the cache."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict
-from typing import IO
+from typing import IO, Any, ClassVar, Protocol, TypeAlias
 
 import cv2
 import numpy as np
@@ -13,15 +13,27 @@ from handlens.extraction.cache import FeatureCache
 from handlens.extraction.cluster import computing, portable
 from handlens.extraction.extract import cache_key
 from handlens.extraction.steps import Step, measure
-from handlens.extraction.variation import Variation, varied
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
 from handlens.photos.source import Photo
 from handlens.support.errors import UnreadablePhotoError
-from handlens.support.typed import Floats
+from handlens.support.typed import Floats, Pixels
 
 
-def measure_copies(
+class Variation(Protocol):
+    """A dataclass whose fields decide, once and for all, what it does to a picture."""
+
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def applied(self, picture: Pixels) -> Pixels: ...
+
+
+#: From the classes' names, one class and a count to that many variations of the class's photos,
+#: each with the class of its result: a mirrored left side is a right one.
+Augmenter: TypeAlias = Callable[[Sequence[str], int, int], Sequence[tuple[Variation, int]]]
+
+
+def measure_variations(
     photos: Sequence[Photo],
     variations: Sequence[Sequence[Variation]],
     steps: Sequence[Step],
@@ -35,7 +47,10 @@ def measure_copies(
 
     def one(pair: tuple[Photo, Sequence[Variation]]) -> Floats:
         photo, wanted = pair
-        keys = [described + cache_key(asdict(variation)) for variation in wanted]
+        keys = [
+            described + cache_key([type(variation).__name__, asdict(variation)])
+            for variation in wanted
+        ]
         try:
             with photo.opened() as (content, digest):
                 rows = [cache.get(digest, key) or b"" for key in keys]
@@ -58,11 +73,11 @@ def measure_copies(
 def _measured(
     content: IO[bytes] | Image.Image, wanted: Sequence[Variation], steps: Sequence[Step]
 ) -> list[bytes]:
-    view = steps[0].view
+    (view,) = {step.view for step in steps}
+    rows = []
     with decoded(content, view) as picture:
-        copies = (varied(picture, own) for own in wanted)
-        seen = (
-            np.asarray(cv2.resize(own, view.shape(*own.shape[:2])[::-1]), np.uint8)
-            for own in copies
-        )
-        return [np.concatenate(measure(own, steps), dtype="f4").tobytes() for own in seen]
+        for variation in wanted:
+            varied = variation.applied(picture)
+            resized = np.asarray(cv2.resize(varied, view.shape(*varied.shape[:2])[::-1]), np.uint8)
+            rows.append(np.concatenate(measure(resized, steps), dtype="f4").tobytes())
+    return rows
