@@ -11,16 +11,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image
+from tests.learning.test_hmm import END, models, peer
 
 import handlens
 from benchmarks.harness import DATA, HANDLENS, SEEDS, best_time, header, percent, row, run
-from handlens.descriptors.face import face_pixels
 from handlens.evaluation.curves import reliability
 from handlens.extraction.workers import Reading, in_order
+from handlens.face.fitting import crops_of, fit_faces
 from handlens.face.paper import paper_answers, paper_features, read_people, score_runs
-from handlens.learning.faces_fit import crops_of, fit_faces
+from handlens.face.pixels import face_pixels
 from tests.face.drawing import write_people
-from tests.learning.test_hmm import END, models, peer
 
 SETS = {"yaleb-faces": 10, "orl-faces": 5}
 SIZES = {"full": None, "15x21": (15, 21), "8x10": (8, 10), "4x5": (4, 5)}

@@ -64,7 +64,7 @@ DESCRIPTORS: "Catalog[Descriptor]" = Catalog(
         "spot_sizes": "handlens.descriptors.spots:SPOT_SIZES",
         "packed_pixels": "handlens.descriptors.pixels:PACKED_PIXELS",
         "view_cues": "handlens.descriptors.view_cues:VIEW_CUES",
-        "face_pixels": "handlens.descriptors.face:FACE_PIXELS",
+        "face_pixels": "handlens.face.pixels:FACE_PIXELS",
     },
 )
 SUBJECTS: "Catalog[Subject]" = Catalog(
@@ -93,8 +93,8 @@ HEADS: "Catalog[type[Head]]" = Catalog(
         "pca-knn": "handlens.learning.projected:PcaKnnHead",
         "cnn": "handlens.learning.cnn:CnnHead",
         "rules": "handlens.learning.rules:RulesHead",
-        "hmm": "handlens.learning.fusion:HmmHead",
-        "faces": "handlens.learning.faces:FaceHead",
+        "hmm": "handlens.face.fusion:HmmHead",
+        "faces": "handlens.face.head:FaceHead",
     },
 )
 AUGMENTERS: "Catalog[Augmenter]" = Catalog(

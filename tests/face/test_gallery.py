@@ -12,8 +12,8 @@ import pytest
 from PIL import Image
 
 import handlens
-from handlens.descriptors import face_pixels
 from handlens.face import gallery_file
+from handlens.face.pixels import face_pixels
 from tests.face.drawing import portrait, write_people
 from tests.helpers import encoded, python, scene, write
 

@@ -133,8 +133,8 @@ def remove(
 
 
 def _show(path: Path, gallery: "Gallery", as_json: bool, **more: Any) -> None:
-    from handlens.descriptors.face import LEVELS
-    from handlens.learning.faces_fit import FEWEST_PEOPLE
+    from handlens.face.fitting import FEWEST_PEOPLE
+    from handlens.face.pixels import LEVELS
 
     levels = gallery.head.levels if gallery.head else {}
     accepted = {

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from handlens.descriptors.face import face_pixels
 from handlens.extraction.workers import Reading, in_order
+from handlens.face.finding import Frame, find_faces, framed_like, is_plainly_a_crop
+from handlens.face.fitting import crops_of
+from handlens.face.pixels import face_pixels
 from handlens.face.recipes import FACE_VIEW
-from handlens.learning.faces_fit import crops_of
 from handlens.photos.decode import decoded
 from handlens.photos.source import Photo
-from handlens.regions.face import Frame, find_faces, framed_like, is_plainly_a_crop
 from handlens.regions.resizing import zoomed
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Floats, Pixels

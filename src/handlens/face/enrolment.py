@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from handlens.descriptors.face import FULL
 from handlens.extraction.cache import forget
 from handlens.extraction.workers import Reading
 from handlens.face.crops import Sighting, aligned_crops, sightings_to_enrol
+from handlens.face.fitting import fit_faces
 from handlens.face.gallery import Gallery
 from handlens.face.gallery_file import load_gallery, save_gallery
-from handlens.learning.faces_fit import fit_faces
+from handlens.face.pixels import FULL
 from handlens.photos.dataset import Dataset, Sample, read_dataset
 from handlens.photos.find import Photos, gather, normalised
 from handlens.photos.outputs import check_output

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from handlens.descriptors.face import LEVELS
 from handlens.extraction.workers import Reading, in_order
 from handlens.face.crops import NO_FACE, sighting_of
-from handlens.learning.faces import FaceHead
-from handlens.learning.faces_fit import FEWEST_PEOPLE
+from handlens.face.fitting import FEWEST_PEOPLE
+from handlens.face.head import FaceHead
+from handlens.face.pixels import LEVELS
 from handlens.learning.head import STATUSES
 from handlens.photos.find import Photos, gather
 from handlens.photos.source import Photo, Skipped

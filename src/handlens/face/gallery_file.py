@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 import handlens
-from handlens.descriptors.face import FULL
 from handlens.face.gallery import Gallery
-from handlens.learning.faces import FaceHead
+from handlens.face.head import FaceHead
+from handlens.face.pixels import FULL
 from handlens.learning.stored import Stored, flattened
 from handlens.model.archive import read_archive, write_archive
 from handlens.photos.outputs import check_output

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from handlens.descriptors.face import face_pixels
 from handlens.evaluation.interval import accuracy_interval
 from handlens.extraction.steps import measure
 from handlens.extraction.workers import Reading, in_order
+from handlens.face.fitting import crops_of, fit_faces
+from handlens.face.fusion import as_sequences, fit_fisher, fused, hmm_epochs
+from handlens.face.pixels import face_pixels
 from handlens.face.recipes import ELMESLOUHI, FACE_VIEW, HMM_EPOCHS, OVAL_LBP
-from handlens.learning.faces_fit import crops_of, fit_faces
-from handlens.learning.fusion import as_sequences, fit_fisher, fused, hmm_epochs
 from handlens.photos.dataset import read_dataset
 from handlens.photos.source import Photo, Skipped, picture_of, report_unreadable
 from handlens.splits.components import members

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from handlens.extraction.subject import Subject
+from handlens.face.finding import find_faces, is_plainly_a_crop
 from handlens.regions.cutout import Cutout, Region
-from handlens.regions.face import find_faces, is_plainly_a_crop
 from handlens.support.typed import Pixels
 
 

@@ -8,9 +8,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from handlens.face.hmm import Hmms, baum_welch
+from handlens.face.spaces import unit
 from handlens.learning.classical import ClassicalHead
-from handlens.learning.face_spaces import unit
-from handlens.learning.hmm import Hmms, baum_welch
 from handlens.learning.projected import Projection
 from handlens.learning.stored import Stored, Tree
 from handlens.support.typed import Floats, Integers

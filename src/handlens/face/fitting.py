@@ -7,12 +7,9 @@ from typing import Self
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from handlens.descriptors.face import FULL, LEVELS, face_gabor, face_of, resized
 from handlens.extraction.workers import Reading, in_order
-from handlens.learning.calibration import calibrate, softmax
-from handlens.learning.face_copies import relit, rough_copy, sharp_copy
-from handlens.learning.face_spaces import Subspaces, Whitened
-from handlens.learning.faces import (
+from handlens.face.augmentation import relit, rough_copy, sharp_copy
+from handlens.face.head import (
     FIRST_LARGE,
     FaceHead,
     Level,
@@ -21,6 +18,9 @@ from handlens.learning.faces import (
     lead,
     pixel_features,
 )
+from handlens.face.pixels import FULL, LEVELS, face_gabor, face_of, resized
+from handlens.face.spaces import Subspaces, Whitened
+from handlens.learning.calibration import calibrate, softmax
 from handlens.splits.components import members
 from handlens.support.typed import Floats, Integers
 

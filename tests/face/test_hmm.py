@@ -12,8 +12,8 @@ from scipy.stats import norm
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from handlens import HandlensError
-from handlens.learning.fusion import fit_cca, fit_fisher
-from handlens.learning.hmm import Hmms, baum_welch
+from handlens.face.fusion import fit_cca, fit_fisher
+from handlens.face.hmm import Hmms, baum_welch
 from tests.helpers import SEEDS
 
 #: hmmlearn has no silent exit, so a last state is added that alone can emit this last value.

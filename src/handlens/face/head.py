@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from handlens.descriptors.face import GABOR_WIDTH, LEVELS, face_gabor, face_of, resized
+from handlens.face.pixels import GABOR_WIDTH, LEVELS, face_gabor, face_of, resized
+from handlens.face.spaces import Subspaces, Whitened, unit
 from handlens.learning.calibration import softmax
-from handlens.learning.face_spaces import Subspaces, Whitened, unit
 from handlens.learning.head import UNSURE, Head, TrainingSet, statuses_of
 from handlens.learning.novelty import Novelty
 from handlens.learning.stored import Stored, Tree
@@ -85,7 +85,7 @@ class FaceHead(Head):
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["FaceHead", Floats]:
-        from handlens.learning.faces_fit import crops_of, fit_faces
+        from handlens.face.fitting import crops_of, fit_faces
 
         levels = set(range(len(LEVELS)))
         if training.asked is not None:

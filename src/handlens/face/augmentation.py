@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from handlens.descriptors.face import FULL, resized
+from handlens.face.pixels import FULL, resized
 from handlens.support.typed import Array, Floats, Integers
 
 _SMOOTH = (
