@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handlens.regions.kernel import kernel_mask
+from handlens.grain.kernel import kernel_mask
 
 WHITE, PADDY = (215, 212, 200), (190, 150, 70)
 SHEETS = {"blue": (60, 65, 190), "black": (14, 14, 16), "brown": (110, 85, 70)}

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import handlens
-from handlens.evaluation.trays import kernels_in
 from handlens.extraction.steps import columns_of, measure
+from handlens.grain.samples import kernels_in
 from handlens.model.presets import preset_recipe
 from handlens.photos.source import PhotoArray, PhotoFile, picture_of
 from handlens.photos.view import View

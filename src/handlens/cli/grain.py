@@ -80,10 +80,10 @@ def grain(
     """Count, measure and grade scattered grains; no training needed."""
     from handlens.grain import files
     from handlens.grain.lot import LIMITS, check_limits
+    from handlens.grain.tray import MM_AN_INCH
     from handlens.photos.find import require_photos
     from handlens.photos.outputs import check_output
     from handlens.photos.source import warn_skipped
-    from handlens.regions.tray import MM_AN_INCH
 
     percents = max_broken, max_chalky, max_discoloured, max_foreign, min_purity
     limits = {

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handlens.regions.tray import Tray
+from handlens.grain.tray import Tray
 from handlens.support.typed import Floats, Mask
 
 _NEIGHBOURS = 15

@@ -11,10 +11,10 @@ from handlens.evaluation.training import read_for_training
 from handlens.evaluation.validation import Answers
 from handlens.extraction.extract import extract
 from handlens.extraction.workers import Reading
+from handlens.grain.cnn import CnnHead
+from handlens.grain.cnn_fit import epochs_of
 from handlens.grain.recipes import CNN_EPOCHS, CNN_SIZES, CNN_STEPS
 from handlens.learning.calibration import softmax
-from handlens.learning.cnn import CnnHead
-from handlens.learning.cnn_fit import epochs_of
 from handlens.learning.head import UNSURE
 from handlens.model.score import Score
 from handlens.report.figures import epochs_figure

@@ -39,7 +39,10 @@ def write_lot(folder: Path, rows: Sequence[TrayRow], lot: Lot, expect: str | Non
             pictures[row.path] = data_uri(overlay, 75)
     values = {"rows": rows, "lot": lot, "pictures": pictures, "notes": lot_notes(rows, lot)}
     write_text(
-        page, rendered("lot.html", title="Grain lot", lines=lot_lines(lot, expect), **values)
+        page,
+        rendered(
+            "lot.html", "handlens.grain", title="Grain lot", lines=lot_lines(lot, expect), **values
+        ),
     )
 
 

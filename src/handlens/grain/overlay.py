@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from handlens.grain.rows import Grain
-from handlens.regions.grains import Scatter
+from handlens.grain.scatter import Scatter
 from handlens.support.typed import Pixels
 
 COLOURS = {

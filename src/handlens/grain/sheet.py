@@ -5,9 +5,9 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
+from handlens.grain.marker_sheet import drawn_sheet
+from handlens.grain.tray import MM_AN_INCH
 from handlens.photos.outputs import output_file
-from handlens.regions.marker_sheet import drawn_sheet
-from handlens.regions.tray import MM_AN_INCH
 from handlens.support.errors import UsageError
 
 _PX_PER_MM = 10

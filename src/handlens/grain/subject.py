@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from handlens.evaluation.trays import kernels_in
 from handlens.extraction.steps import Step
 from handlens.extraction.subject import Division, Subject
+from handlens.grain.kernel import find_kernel
+from handlens.grain.samples import kernels_in
 from handlens.regions.cutout import Cutout, Region
-from handlens.regions.kernel import find_kernel
 from handlens.support.typed import Pixels
 
 

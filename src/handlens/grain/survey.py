@@ -7,19 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from handlens.extraction.workers import Reading, in_order
 from handlens.grain.blemishes import find_blemishes
+from handlens.grain.breakage import Breakage, find_broken
 from handlens.grain.classes import length_class, shape_class
 from handlens.grain.lot import summarise_lot, variety_named
 from handlens.grain.overlay import overlay
+from handlens.grain.pieces import KINDS
 from handlens.grain.rows import Grain, TrayRow
+from handlens.grain.scatter import NoGrainsError
+from handlens.grain.tray import Tray, read_tray
 from handlens.photos.copying import OutputFolder
 from handlens.photos.find import Photos, gather
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, at_scale, check_positive
 from handlens.photos.view import FULL_VIEW
-from handlens.regions.grains import NoGrainsError
-from handlens.regions.pieces import KINDS
-from handlens.regions.tray import Tray, read_tray
-from handlens.regions.whole import Breakage, find_broken
 from handlens.splits.repeats import DUPLICATE, duplicate_of, find_repeats
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name

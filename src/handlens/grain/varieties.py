@@ -7,9 +7,9 @@ import numpy as np
 
 from handlens.extraction.workers import Reading
 from handlens.grain.rows import Grain
+from handlens.grain.tray import Tray
 from handlens.model.file import load
 from handlens.model.model import Model
-from handlens.regions.tray import Tray
 from handlens.support.errors import HandlensError
 from handlens.support.typed import PathLike
 

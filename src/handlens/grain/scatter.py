@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.regions.backdrop import Backdrop, find_backdrop
+from handlens.grain.backdrop import Backdrop, find_backdrop
+from handlens.grain.touching import is_single, notch_depth, part_clump, sides_of
 from handlens.regions.resizing import stretched, within, zoomed
-from handlens.regions.touching import is_single, notch_depth, part_clump, sides_of
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Array, Floats, Pixels
 

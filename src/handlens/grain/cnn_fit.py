@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from handlens.descriptors.pixels import unpacked
+from handlens.grain.cnn import POOLED_SIDE, SIDE, CnnHead, Layer
+from handlens.grain.pixels import unpacked
 from handlens.learning.calibration import calibrate, softmax
-from handlens.learning.cnn import POOLED_SIDE, SIDE, CnnHead, Layer
 from handlens.splits.folds import assign_folds
 from handlens.support.errors import HandlensError, missing_extra
 from handlens.support.progress import tracked

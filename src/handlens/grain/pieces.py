@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.regions.grains import Scatter, touches_frame
+from handlens.grain.scatter import Scatter, touches_frame
+from handlens.grain.touching import notch_depth
 from handlens.regions.resizing import stretched
-from handlens.regions.touching import notch_depth
 from handlens.support.typed import Array, Floats, Integers, Mask, Pixels
 
 KINDS = ("grain", "clump", "cut", "foreign")

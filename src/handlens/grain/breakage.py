@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handlens.regions.pieces import Pieces
+from handlens.grain.pieces import Pieces
 from handlens.support.typed import Mask
 
 #: IRRI: head rice is at least this share of a whole kernel's length.

@@ -3,8 +3,8 @@ import pytest
 
 import handlens
 from handlens.descriptors import packed_pixels
-from handlens.descriptors.pixels import unpacked
-from handlens.learning.cnn_fit import epochs_of
+from handlens.grain.cnn_fit import epochs_of
+from handlens.grain.pixels import unpacked
 from tests.helpers import python, scene
 
 pytest.importorskip("torch")

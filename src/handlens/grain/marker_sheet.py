@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handlens.regions.grains import NoGrainsError
+from handlens.grain.scatter import NoGrainsError
 from handlens.regions.resizing import within
 from handlens.support.typed import Floats, Pixels
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from handlens.descriptors.pixels import unpacked
+from handlens.grain.pixels import unpacked
 from handlens.learning.calibration import softmax
 from handlens.learning.head import Choices, Head, TrainingSet
 from handlens.learning.stored import Stored, Tree
@@ -45,7 +45,7 @@ class CnnHead(Head):
 
     @classmethod
     def prepared(cls, choices: Choices, epochs: int | None) -> Choices:
-        from handlens.learning.cnn_fit import require_torch
+        from handlens.grain.cnn_fit import require_torch
 
         require_torch()
         if epochs is not None and epochs < 1:
@@ -54,7 +54,7 @@ class CnnHead(Head):
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["CnnHead", Floats]:
-        from handlens.learning.cnn_fit import fit_cnn
+        from handlens.grain.cnn_fit import fit_cnn
 
         (filters,), (epochs,) = training.choices["filters"], training.choices["epochs"]
         values, labels, groups = training.values[:], training.labels, training.groups

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.regions.backdrop import find_backdrop
+from handlens.grain.backdrop import find_backdrop
 from handlens.regions.resizing import within
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Array, Floats, Mask, Pixels

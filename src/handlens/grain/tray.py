@@ -6,14 +6,14 @@ from typing import IO
 import numpy as np
 from PIL import Image
 
+from handlens.grain.marker_sheet import field_of
+from handlens.grain.pieces import CLUMP, Pieces, cut_out, measure_pieces
+from handlens.grain.scatter import HEAP, NoGrainsError, Scatter, find_grains
 from handlens.photos.decode import decoded
 from handlens.photos.formats import open_image
 from handlens.photos.resolution import Resolution, resolution_of
 from handlens.photos.source import Photo, PhotoArray
 from handlens.photos.view import FULL_VIEW, View
-from handlens.regions.grains import HEAP, NoGrainsError, Scatter, find_grains
-from handlens.regions.marker_sheet import field_of
-from handlens.regions.pieces import CLUMP, Pieces, cut_out, measure_pieces
 from handlens.support.typed import Pixels
 
 MM_AN_INCH = 25.4
