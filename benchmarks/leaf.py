@@ -6,9 +6,9 @@ python -m benchmarks.leaf
 import handlens
 from benchmarks.harness import DATA, SEEDS, header, percent, row
 from handlens.leaf.grades import disease_named
+from handlens.leaf.outline import find_leaves
 from handlens.leaf.paper import PUBLISHED
 from handlens.leaf.severity import measure_blades
-from handlens.regions.leaf import find_leaves
 from tests.leaf.drawing import LESIONS, PAPERS, draw_leaf, photograph
 
 

@@ -61,7 +61,7 @@ DESCRIPTORS: "Catalog[Descriptor]" = Catalog(
             "gabor_magnitudes gabor_statistics haar_statistics hu_moments contour_shape "
             "region_shape dinov2_embedding dinov2_class dinov2_zones",
         ),
-        "spot_sizes": "handlens.descriptors.spots:SPOT_SIZES",
+        "spot_sizes": "handlens.leaf.spots:SPOT_SIZES",
         "packed_pixels": "handlens.grain.pixels:PACKED_PIXELS",
         "view_cues": "handlens.descriptors.view_cues:VIEW_CUES",
         "face_pixels": "handlens.face.pixels:FACE_PIXELS",
@@ -72,7 +72,7 @@ SUBJECTS: "Catalog[Subject]" = Catalog(
     {
         "frame": "handlens.extraction.subject:FRAME",
         "leaf": "handlens.leaf.subject:LEAF",
-        "azim-lesions": "handlens.regions.lesion:AZIM_LESIONS",
+        "azim-lesions": "handlens.leaf.azim:AZIM_LESIONS",
         "kernel": "handlens.grain.subject:KERNEL",
         "record": "handlens.ortho.subject:RECORD",
         "face": "handlens.face.subject:FACE",

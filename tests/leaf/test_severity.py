@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from handlens.leaf.grades import disease_named, grade
+from handlens.leaf.outline import find_leaves
 from handlens.leaf.severity import measure_blades
 from handlens.leaf.subject import largest_leaf
-from handlens.regions.leaf import find_leaves
 from tests.helpers import SEEDS, decode, encoded, gap, scene
 from tests.leaf.drawing import LESIONS, PAPERS, draw_leaf, photograph
 

@@ -2,8 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
+from handlens.leaf.azim import azim_lesion
 from handlens.regions.foreground import foreground
-from handlens.regions.lesion import azim_lesion
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.regions.leaf import Leaves, find_lesions
+from handlens.leaf.outline import Leaves, find_lesions
 from handlens.support.typed import Mask, Pixels
 
 #: Below this share, marks cannot be told from dust, and the leaf counts as free of lesions.

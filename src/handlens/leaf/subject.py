@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from handlens.extraction.subject import Subject
+from handlens.leaf.outline import find_leaves, find_lesions
 from handlens.regions.cutout import Cutout, Region
-from handlens.regions.leaf import find_leaves, find_lesions
 from handlens.support.typed import Pixels
 
 _LEAF_WIDTH = 128

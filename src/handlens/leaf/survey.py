@@ -8,6 +8,7 @@ from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
 from handlens.leaf.grades import DISEASES, disease_named, grade
+from handlens.leaf.outline import find_leaves
 from handlens.leaf.recipes import LEAF_VIEW
 from handlens.leaf.severity import NARROWEST, Blade, alone, measure_blades, overlay
 from handlens.model.file import load
@@ -20,7 +21,6 @@ from handlens.photos.find import Photos, as_photos, gather
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, PhotoArray, check_positive, warn_skipped
 from handlens.photos.table import TABLE_SUFFIXES
-from handlens.regions.leaf import find_leaves
 from handlens.splits.repeats import DUPLICATE, duplicate_of, find_repeats
 from handlens.support.errors import UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name

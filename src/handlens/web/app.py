@@ -14,9 +14,10 @@ from handlens.support.errors import HandlensError
 from handlens.web import (
     classifier_routes,
     face_routes,
+    grain_routes,
+    leaf_routes,
     project_routes,
     record_routes,
-    survey_routes,
 )
 from handlens.web.common import PAGE_HEADERS, media_type
 from handlens.web.guard import Guard
@@ -28,7 +29,14 @@ _STATIC = {path.name: path for path in Path(__file__).with_name("static").iterdi
 def project_app(folder: Path, token: str) -> FastAPI:
     app = _base("index.html", token)
     app.state.projects = Projects(folder)
-    for routes in (project_routes, classifier_routes, survey_routes, record_routes, face_routes):
+    for routes in (
+        project_routes,
+        classifier_routes,
+        leaf_routes,
+        grain_routes,
+        record_routes,
+        face_routes,
+    ):
         app.include_router(routes.router)
     return app
 

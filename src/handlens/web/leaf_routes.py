@@ -1,0 +1,52 @@
+"""Measuring leaves."""
+
+from dataclasses import asdict, replace
+from typing import Any, Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from handlens.leaf.plots import finding, summarise_plots
+from handlens.leaf.survey import survey_leaves
+from handlens.photos.outputs import write_table
+from handlens.report.tables import table_rows
+from handlens.web.classifier_routes import model_of
+from handlens.web.common import Store, run
+from handlens.web.jobs import Job
+from handlens.web.surveys import Positive, afresh, below
+
+router = APIRouter(prefix="/api", tags=["leaves"])
+
+
+class LeafOptions(BaseModel):
+    disease: Literal["bacterial-blight", "brown-spot"] | None = None
+    px_per_mm: Positive | None = None
+    model: str | None = Field(None, description="A classifier project's id, for the shipped head.")
+
+
+@router.post("/projects/{project}/leaves", status_code=202)
+def measure_leaves(store: Store, project: str, options: LeafOptions) -> Job:
+    """Start diagnosing and measuring. The files are leaves.csv, plots.csv and the overlays."""
+    own = store.get(project, "leaf")
+    model = model_of(store.get(options.model, "classifier")) if options.model else None
+
+    def work() -> dict[str, Any]:
+        photos, folder = afresh(own)
+        rows = survey_leaves(
+            photos,
+            model,
+            disease=options.disease,
+            px_per_mm=options.px_per_mm,
+            overlays=folder / "overlays",
+            progress=False,
+        )
+        rows = [replace(row, overlay=below(folder, row.overlay)) for row in rows]
+        plots = summarise_plots(rows, options.disease)
+        write_table(folder / "leaves.csv", table_rows(rows))
+        write_table(folder / "plots.csv", table_rows(plots))
+        return {
+            "rows": [asdict(row) | {"finding": finding(row)} for row in rows],
+            "plots": [*map(asdict, plots)],
+        }
+
+    return run(own, work, options.model_dump())
