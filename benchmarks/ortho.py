@@ -13,8 +13,8 @@ from PIL import Image
 import handlens
 from benchmarks.harness import DATA, GROUPS, HANDLENS, SEEDS, header, percent, row, run
 from handlens.evaluation.training import read_for_training
-from handlens.extraction.variation import TURNED, Variation
 from handlens.extraction.workers import Reading, in_order
+from handlens.ortho.augmentation import TURNED, Variation
 from handlens.ortho.naming import named_by_head
 from handlens.ortho.paper import AS_PUBLISHED, PUBLISHED, published_rules_score
 from handlens.ortho.recipes import RECORD_VIEW

@@ -13,11 +13,11 @@ import numpy as np
 from PIL import Image
 
 from handlens.evaluation.training import read_for_training
-from handlens.extraction.variation import TURNED
 from handlens.extraction.workers import Reading
 from handlens.learning.neighbours import nearest
 from handlens.model.fitting import fit_model
 from handlens.model.presets import preset_recipe
+from handlens.ortho.augmentation import TURNED
 from handlens.ortho.naming import SHIPPED_HEAD
 
 RECIPE = replace(preset_recipe("ortho"), augmented_per_class=480)

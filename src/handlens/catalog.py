@@ -63,7 +63,7 @@ DESCRIPTORS: "Catalog[Descriptor]" = Catalog(
         ),
         "spot_sizes": "handlens.leaf.spots:SPOT_SIZES",
         "packed_pixels": "handlens.grain.pixels:PACKED_PIXELS",
-        "view_cues": "handlens.descriptors.view_cues:VIEW_CUES",
+        "view_cues": "handlens.ortho.cues:VIEW_CUES",
         "face_pixels": "handlens.face.pixels:FACE_PIXELS",
     },
 )
@@ -92,13 +92,13 @@ HEADS: "Catalog[type[Head]]" = Catalog(
         "pca-svm": "handlens.learning.projected:PcaSvmHead",
         "pca-knn": "handlens.learning.projected:PcaKnnHead",
         "cnn": "handlens.grain.cnn:CnnHead",
-        "rules": "handlens.learning.rules:RulesHead",
+        "rules": "handlens.ortho.rules:RulesHead",
         "hmm": "handlens.face.fusion:HmmHead",
         "faces": "handlens.face.head:FaceHead",
     },
 )
 AUGMENTERS: "Catalog[Augmenter]" = Catalog(
-    "augmenter", {"ortho": "handlens.extraction.variation:plan_variations"}
+    "augmenter", {"ortho": "handlens.ortho.augmentation:plan_variations"}
 )
 PRESETS: "Catalog[Recipe]" = Catalog(
     "preset",

@@ -8,9 +8,9 @@ from PIL import Image
 
 import handlens
 from handlens.evaluation.training import read_for_training
-from handlens.extraction.variation import Variation
 from handlens.extraction.workers import Reading
 from handlens.model.presets import preset_recipe
+from handlens.ortho.augmentation import Variation
 from tests.helpers import ROOT, encoded, pictures, scene, write
 from tests.ortho.drawing import cast, document, radiograph, save_shot
 

@@ -12,10 +12,10 @@ from sklearn.pipeline import make_pipeline
 import handlens
 from handlens.catalog import HEADS
 from handlens.descriptors import view_cues
-from handlens.learning.rules import VIEWS, RulesHead
 from handlens.ortho.casts import is_cast
 from handlens.ortho.paper import PUBLISHED
-from handlens.regions.skin import chroma
+from handlens.ortho.rules import VIEWS, RulesHead
+from handlens.ortho.skin import chroma
 from tests.helpers import encoded, pictures, write
 from tests.ortho.drawing import cast, document, face, mouth, radiograph, rendered_cast
 

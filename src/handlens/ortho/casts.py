@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from handlens.regions.skin import chroma
+from handlens.ortho.skin import chroma
 from handlens.support.typed import Pixels
 
 

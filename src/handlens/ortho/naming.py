@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from handlens.descriptors.view_cues import view_cues
-from handlens.extraction.variation import TURNED
 from handlens.extraction.workers import Reading, in_order
 from handlens.learning.head import STATUSES
-from handlens.learning.rules import VIEWS, RulesHead
 from handlens.model.file import load
 from handlens.model.model import Model, Prediction
+from handlens.ortho.augmentation import TURNED
 from handlens.ortho.casts import has_gums, is_cast, is_grey
+from handlens.ortho.cues import view_cues
 from handlens.ortho.recipes import RECORD_VIEW
+from handlens.ortho.rules import VIEWS, RulesHead
 from handlens.ortho.settings import Settings
 from handlens.ortho.views import LABEL_OF, OTHER_SIDE, SMILING, view_named
 from handlens.photos.decode import decoded

@@ -159,4 +159,6 @@ def _progress(patient: str, visits: dict[str, dict[str, Pixels]]) -> bytes:
         for view in LABEL_OF
     }
     shown = {view: own for view, own in views.items() if own}
-    return rendered("progress.html", title=patient, visits=list(visits), views=shown).encode()
+    return rendered(
+        "progress.html", "handlens.ortho", title=patient, visits=list(visits), views=shown
+    ).encode()

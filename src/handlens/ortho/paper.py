@@ -6,8 +6,8 @@ from handlens.evaluation.comparison import Comparison
 from handlens.evaluation.metrics import score_of
 from handlens.evaluation.validation import Answers
 from handlens.learning.head import UNSURE
-from handlens.learning.rules import VIEWS, RulesHead, view_numbers
 from handlens.model.score import Score
+from handlens.ortho.rules import VIEWS, RulesHead, view_numbers
 
 AS_PUBLISHED = "riri-rules, the paper's thresholds"
 #: Each method's accuracy on the paper's private photos.

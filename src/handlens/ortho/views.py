@@ -2,7 +2,7 @@
 
 import re
 
-from handlens.learning.rules import VIEWS, view_spelling
+from handlens.ortho.rules import VIEWS, view_spelling
 
 #: Each view's label and ADA 1100 code. Casts, and a three-quarter view of unknown side, have none.
 _FINER = {

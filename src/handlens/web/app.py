@@ -65,7 +65,8 @@ def _base(page: str, token: str | None) -> FastAPI:
     @app.get("/docs", include_in_schema=False)
     def docs() -> Response:
         return HTMLResponse(
-            rendered("api.html", title="JSON API", api=app.openapi()), headers=PAGE_HEADERS
+            rendered("api.html", "handlens.web", title="JSON API", api=app.openapi()),
+            headers=PAGE_HEADERS,
         )
 
     @app.exception_handler(HandlensError)

@@ -112,7 +112,7 @@ def _locked(request: Request) -> Response:
     """Say how to get in: on a page to a person, and in a line to a program."""
     headers = {"www-authenticate": "Bearer"}
     if "text/html" in request.headers.get("accept", ""):
-        page = rendered("locked.html", title="This address is old or incomplete")
+        page = rendered("locked.html", "handlens.web", title="This address is old or incomplete")
         return HTMLResponse(page, 401, headers | PAGE_HEADERS)
     detail = (
         "the token is missing or old: send the one that handlens printed at its start, "

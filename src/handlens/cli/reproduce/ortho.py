@@ -24,8 +24,8 @@ def ortho(
     """Orthodontic views: Riri et al. (2020)."""
     from handlens.cli.results import Outputs
     from handlens.cli.scores import print_confusion
-    from handlens.learning.rules import view_numbers
     from handlens.ortho.paper import AS_PUBLISHED, PUBLISHED, published_rules_score
+    from handlens.ortho.rules import view_numbers
     from handlens.photos.dataset import read_dataset
     from handlens.report.figures import confusion_figure, write_figures
 

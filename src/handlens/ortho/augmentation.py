@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.learning.rules import VIEWS, view_spelling
+from handlens.ortho.rules import VIEWS, view_spelling
 from handlens.support.typed import Array, Floats, Pixels
 
 #: After an arch's name: a class of its own for those that lie the unusual way up.

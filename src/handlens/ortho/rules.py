@@ -6,10 +6,10 @@ from typing import Any, Self, TypeVar
 
 import numpy as np
 
-from handlens.descriptors.view_cues import CUES
 from handlens.learning.classical import ClassicalHead
 from handlens.learning.head import TrainingSet
 from handlens.learning.stored import Stored, Tree
+from handlens.ortho.cues import CUES
 from handlens.support.errors import HandlensError
 from handlens.support.typed import Floats, Integers, Mask
 from handlens.support.words import quoted

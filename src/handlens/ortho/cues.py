@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from handlens.descriptors.descriptor import Descriptor
 from handlens.descriptors.features import Features
 from handlens.descriptors.inputs import prepared
-from handlens.regions.skin import chroma, skin
+from handlens.ortho.skin import chroma, skin
 from handlens.support.typed import Array, Mask, Pixels
 
 CUES = (
