@@ -11,7 +11,11 @@ from handlens.cli import main
 from handlens.descriptors.embedding_weights import load_weights
 from handlens.photos.drawn import draw_set
 from handlens.support.errors import WeightsError
-from tests.helpers import SHARED
+from tests.face.drawing import write_people
+from tests.grain.drawing import drawn_tray
+from tests.helpers import SHARED, encoded, write
+from tests.leaf.drawing import draw_leaf, photograph
+from tests.ortho.drawing import cast
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -75,6 +79,29 @@ def model_file(model, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "seeds.lens"
     model.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def _examples(seeds, new_seeds, model_file, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    for name, source in (("photos", seeds), ("new-photos", new_seeds), ("test-photos", new_seeds)):
+        shutil.copytree(source, folder / name)
+    shutil.copy(new_seeds / "plain/plain-01.jpg", folder / "new-photos/one.jpg")
+    shutil.copy(model_file, folder / "my.lens")
+    write(folder / "trays/one.png", encoded(drawn_tray(30, 3)))
+    write_people(folder / "people", range(3), 3)
+    for seed in range(6):
+        kind, view = ("spots", "streak")[seed % 2], ("upper", "left")[seed % 2]
+        leaf = photograph([draw_leaf(0.08, kind, seed)], kind, seed=seed)
+        write(folder / f"leaves/{kind}/{seed}.jpg", encoded(leaf, "JPEG", quality=90))
+        write(folder / f"views/cast-{view}/{seed}.jpg", encoded(cast(view, seed), "JPEG"))
+    return folder
+
+
+@pytest.fixture
+def examples_folder(_examples, tmp_path, monkeypatch):
+    """Work in a folder with the files that the manual's and the docstrings' examples name."""
+    monkeypatch.chdir(shutil.copytree(_examples, tmp_path / "examples"))
 
 
 @dataclass

@@ -1,28 +1,15 @@
 import re
 import shlex
-import shutil
 
 import pytest
 
-from tests.face.drawing import write_people
-from tests.grain.drawing import drawn_tray
-from tests.helpers import ROOT, encoded, write
+from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
-
-
-@pytest.fixture
-def examples_folder(seeds, new_seeds, tmp_path, monkeypatch):
-    shutil.copytree(seeds, tmp_path / "photos")
-    shutil.copytree(new_seeds, tmp_path / "new-photos")
-    shutil.copy(new_seeds / "plain/plain-01.jpg", tmp_path / "new-photos/one.jpg")
-    write(tmp_path / "trays/one.png", encoded(drawn_tray(30, 3)))
-    write_people(tmp_path / "people", range(3), 1)
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize(

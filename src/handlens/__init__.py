@@ -1,6 +1,7 @@
 """From a few dozen photos per class to a classifier for look-alike things.
 
-The names here load on first use, so that importing handlens costs nothing.
+Start with `train`, or with an application: `survey_leaves`, `survey_grains`, `sort_records` or
+`enroll`. The names here load on first use, so that importing handlens costs nothing.
 """
 
 import importlib
@@ -14,49 +15,124 @@ os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 __version__ = "0.3.0"
 
 if TYPE_CHECKING:
+    from handlens.evaluation.audit import Audit as Audit
     from handlens.evaluation.audit import audit as audit
+    from handlens.evaluation.audit.finding import Finding as Finding
+    from handlens.evaluation.comparison import Comparison as Comparison
+    from handlens.evaluation.comparison import Entry as Entry
     from handlens.evaluation.comparison import compare as compare
+    from handlens.evaluation.estimator import ImageClassifier as ImageClassifier
+    from handlens.evaluation.held_out import HeldOutAnswer as HeldOutAnswer
+    from handlens.evaluation.held_out import HeldOutAnswers as HeldOutAnswers
+    from handlens.evaluation.outcome import Outcome as Outcome
     from handlens.evaluation.testing import evaluate as evaluate
+    from handlens.evaluation.training import TrainedModel as TrainedModel
     from handlens.evaluation.training import train as train
+    from handlens.extraction.export import LabelledFeatures as LabelledFeatures
     from handlens.extraction.export import features as features
+    from handlens.extraction.steps import Step as Step
     from handlens.face.enrolment import enroll as enroll
     from handlens.face.enrolment import unenroll as unenroll
+    from handlens.face.gallery import Candidate as Candidate
     from handlens.face.gallery import Gallery as Gallery
+    from handlens.face.gallery import Match as Match
+    from handlens.face.gallery import Matches as Matches
     from handlens.face.gallery_file import load_gallery as load_gallery
+    from handlens.face.paper import reproduce_face as reproduce_face
+    from handlens.grain.files import write_lot as write_lot
+    from handlens.grain.lot import Check as Check
+    from handlens.grain.lot import Lot as Lot
     from handlens.grain.lot import summarise_lot as summarise_lot
+    from handlens.grain.paper import reproduce_grain as reproduce_grain
+    from handlens.grain.rows import Grain as Grain
+    from handlens.grain.rows import Grains as Grains
+    from handlens.grain.rows import TrayRow as TrayRow
+    from handlens.grain.rows import TrayRows as TrayRows
+    from handlens.grain.shares import Composition as Composition
+    from handlens.grain.shares import Share as Share
+    from handlens.grain.sheet import write_marker_sheet as write_marker_sheet
     from handlens.grain.survey import survey_grains as survey_grains
+    from handlens.leaf.paper import reproduce_leaf as reproduce_leaf
+    from handlens.leaf.plots import Plot as Plot
+    from handlens.leaf.plots import Plots as Plots
+    from handlens.leaf.plots import summarise_plots as summarise_plots
+    from handlens.leaf.survey import LeafRow as LeafRow
+    from handlens.leaf.survey import LeafRows as LeafRows
     from handlens.leaf.survey import survey_leaves as survey_leaves
-    from handlens.model.estimator import ImageClassifier as ImageClassifier
+    from handlens.model.explanation import Explanation as Explanation
+    from handlens.model.explanation import Measurement as Measurement
     from handlens.model.explanation import explain as explain
     from handlens.model.file import load as load
     from handlens.model.model import Model as Model
-    from handlens.model.model import Prediction as Prediction
+    from handlens.model.prediction import Prediction as Prediction
+    from handlens.model.prediction import Predictions as Predictions
+    from handlens.model.presets import get_recipe as get_recipe
+    from handlens.model.recipe import Recipe as Recipe
+    from handlens.model.score import ClassScore as ClassScore
+    from handlens.model.score import CurvePoint as CurvePoint
     from handlens.model.score import Score as Score
+    from handlens.model.score import Steadiness as Steadiness
+    from handlens.ortho.paper import reproduce_ortho as reproduce_ortho
+    from handlens.ortho.records import RecordRow as RecordRow
+    from handlens.ortho.records import Records as Records
     from handlens.ortho.records import sort_records as sort_records
+    from handlens.ortho.visits import Visit as Visit
+    from handlens.photos.source import Skipped as Skipped
+    from handlens.photos.view import View as View
+    from handlens.report.explanation_page import write_explanation as write_explanation
+    from handlens.report.figures import write_figures as write_figures
+    from handlens.report.reproduction import Reproduced as Reproduced
+    from handlens.report.reproduction import Reproduction as Reproduction
+    from handlens.report.score_page import write_report as write_report
+    from handlens.support.errors import ComputerError as ComputerError
     from handlens.support.errors import HandlensError as HandlensError
+    from handlens.support.errors import UsageError as UsageError
+    from handlens.support.errors import WeightsError as WeightsError
 
-_HOMES = {
-    "Gallery": "face.gallery",
-    "HandlensError": "support.errors",
-    "ImageClassifier": "model.estimator",
-    "Model": "model.model",
-    "Prediction": "model.model",
-    "Score": "model.score",
-    "audit": "evaluation.audit",
-    "compare": "evaluation.comparison",
-    "enroll": "face.enrolment",
-    "evaluate": "evaluation.testing",
-    "explain": "model.explanation",
-    "features": "extraction.export",
-    "load": "model.file",
-    "load_gallery": "face.gallery_file",
-    "sort_records": "ortho.records",
-    "summarise_lot": "grain.lot",
-    "survey_grains": "grain.survey",
-    "survey_leaves": "leaf.survey",
-    "train": "evaluation.training",
-    "unenroll": "face.enrolment",
+_NAMES_BY_MODULE = {
+    "evaluation.audit": "audit Audit",
+    "evaluation.audit.finding": "Finding",
+    "evaluation.comparison": "compare Comparison Entry",
+    "evaluation.estimator": "ImageClassifier",
+    "evaluation.held_out": "HeldOutAnswer HeldOutAnswers",
+    "evaluation.outcome": "Outcome",
+    "evaluation.testing": "evaluate",
+    "evaluation.training": "train TrainedModel",
+    "extraction.export": "features LabelledFeatures",
+    "extraction.steps": "Step",
+    "face.enrolment": "enroll unenroll",
+    "face.gallery": "Candidate Gallery Match Matches",
+    "face.gallery_file": "load_gallery",
+    "face.paper": "reproduce_face",
+    "grain.files": "write_lot",
+    "grain.lot": "summarise_lot Check Lot",
+    "grain.paper": "reproduce_grain",
+    "grain.rows": "Grain Grains TrayRow TrayRows",
+    "grain.shares": "Composition Share",
+    "grain.sheet": "write_marker_sheet",
+    "grain.survey": "survey_grains",
+    "leaf.paper": "reproduce_leaf",
+    "leaf.plots": "summarise_plots Plot Plots",
+    "leaf.survey": "survey_leaves LeafRow LeafRows",
+    "model.explanation": "explain Explanation Measurement",
+    "model.file": "load",
+    "model.model": "Model",
+    "model.prediction": "Prediction Predictions",
+    "model.presets": "get_recipe",
+    "model.recipe": "Recipe",
+    "model.score": "ClassScore CurvePoint Score Steadiness",
+    "ortho.paper": "reproduce_ortho",
+    "ortho.records": "sort_records RecordRow Records",
+    "ortho.visits": "Visit",
+    "photos.source": "Skipped",
+    "photos.view": "View",
+    "report.explanation_page": "write_explanation",
+    "report.figures": "write_figures",
+    "report.reproduction": "Reproduced Reproduction",
+    "report.score_page": "write_report",
+    "support.errors": "ComputerError HandlensError UsageError WeightsError",
 }
+_HOMES = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 
 
 def _transformers() -> list[str]:

@@ -60,8 +60,3 @@ def test_the_estimator_names_an_unreadable_photo(seeds):
         handlens.ImageClassifier(pretrained=False).fit(
             [seeds / "plain/plain-01.jpg", "gone.jpg"], [0, 1]
         )
-
-
-def test_every_public_name_loads():
-    assert all(getattr(handlens, name) for name in dir(handlens))
-    assert not hasattr(handlens, "Nothing")

@@ -28,19 +28,20 @@ def audit(
 ) -> None:
     """Look for copies, shortcuts, wrong labels and poor photos."""
     from handlens.cli.findings import audit_document, print_findings
+    from handlens.evaluation.audit import NO_TABLE_OF_A_ZIP
     from handlens.photos.find import is_zip
-    from handlens.photos.outputs import check_output, write_table
+    from handlens.photos.outputs import check_output
 
     if csv is not None:
         if is_zip(data):
-            raise UsageError("a table cannot point into a zip: unzip it to use --csv")
+            raise UsageError(NO_TABLE_OF_A_ZIP)
         check_output(csv, [data])
     result = handlens.audit(
         data, pretrained=not no_pretrained, groups=groups, jobs=jobs, cache=not no_cache
     )
     samples, skipped = result.data.samples, result.data.skipped
     if csv is not None:
-        write_table(csv, result.suggested_rows())
+        result.save_groups(csv)
     if as_json:
         own = {
             "n": len(samples),

@@ -36,9 +36,6 @@ def compare(
 ) -> None:
     """Compare methods, or feature families, on identical folds."""
     from handlens.cli.results import Outputs
-    from handlens.evaluation.outcome import answer_rows
-    from handlens.photos.outputs import write_table
-    from handlens.report.figures import comparison_figure, write_figures
 
     outputs = Outputs(csv=csv, figures=figures)
     outputs.check([data])
@@ -54,11 +51,9 @@ def compare(
         cache=not no_cache,
     )
     if csv is not None:
-        write_table(
-            csv, answer_rows(result.data, result.design.scored, result.design.folds, result.answers)
-        )
+        result.held_out.save_csv(csv)
     if figures is not None:
-        write_figures(figures, {"comparison": comparison_figure(result)})
+        handlens.write_figures(result, figures)
     outputs.announce()
     first = result.entries[0]
     if as_json:

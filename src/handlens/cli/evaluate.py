@@ -22,12 +22,11 @@ def evaluate(
 ) -> None:
     """Score a model on labelled photos that it was not trained on."""
     from handlens.cli.results import Outputs, show_outcome
-    from handlens.extraction.workers import Reading
 
     outputs = Outputs(report, csv, figures)
     outputs.check([model, data])
     result = handlens.evaluate(
-        handlens.load(model),
+        model,
         data,
         groups=groups,
         px_per_mm=px_per_mm,
@@ -44,5 +43,5 @@ def evaluate(
             counted(len(result.seen), "photo"),
             result.seen[0],
         )
-    outputs.write(result, data, Reading(jobs))
+    outputs.write(result, data, jobs)
     show_outcome(result, as_json)

@@ -31,10 +31,8 @@ def explain(
 
     check_output(output, [model, photo])
     try:
-        result = handlens.explain(
-            handlens.load(model), photo, px_per_mm=px_per_mm, jobs=jobs, cache=not no_cache
-        )
-        write_explanation(output, result)
+        result = handlens.explain(model, photo, px_per_mm=px_per_mm, jobs=jobs, cache=not no_cache)
+        write_explanation(result, output)
     except UnreadablePhotoError as error:  # it is read several times, and may go in between
         raise HandlensError(f"{photo}: {error}") from None
     if as_json:

@@ -63,7 +63,7 @@ def identify(
 ) -> None:
     """Suggest who each photo shows: a lead for a person to check, never proof."""
     from handlens.photos.find import require_photos
-    from handlens.photos.outputs import check_output, write_table
+    from handlens.photos.outputs import check_output
     from handlens.photos.source import Skipped, report_unreadable
 
     if csv is not None:
@@ -72,18 +72,8 @@ def identify(
         photos, candidates=candidates, crops=crops, jobs=jobs
     )
     require_photos(rows, photos)
-    others = [
-        "; ".join(f"{own.name} ({percent(own.confidence)})" for own in row.candidates[1:])
-        for row in rows
-    ]
     if csv is not None:
-        cells = [
-            [row.path, row.label, row.confidence, row.status, row.reason, rest]
-            for row, rest in zip(rows, others, strict=True)
-        ]
-        write_table(
-            csv, [["path", "label", "confidence", "status", "reason", "other candidates"], *cells]
-        )
+        rows.save_csv(csv)
     if as_json:
         print_json([asdict(row) for row in rows])
     else:
@@ -94,10 +84,10 @@ def identify(
                 *(
                     ["-", "-", row.reason or ""]
                     if row.status not in ("ok", "unsure")
-                    else [str(row.label), percent(row.confidence or 0), row.reason or rest]
+                    else [str(row.label), percent(row.confidence or 0), row.reason or row.others]
                 ),
             ]
-            for row, rest in zip(rows, others, strict=True)
+            for row in rows
         ]
         print_table(
             [["photo", "status", "best candidate", "confidence", "others, or why not"], *lines],
@@ -134,14 +124,8 @@ def remove(
 
 def _show(path: Path, gallery: "Gallery", as_json: bool, **more: Any) -> None:
     from handlens.face.fitting import FEWEST_PEOPLE
-    from handlens.face.pixels import LEVELS
 
-    levels = gallery.head.levels if gallery.head else {}
-    accepted = {
-        f"{LEVELS[at][1]}x{LEVELS[at][0]}": own.accepted
-        for at, own in levels.items()
-        if own.accepted >= 0
-    }
+    accepted = gallery.accepted
     if as_json:
         people = [{"name": name, "photos": count} for name, count in gallery.people.items()]
         print_json({"gallery": str(path), "people": people, "accepted": accepted, **more})

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
 
 def _write_sheet(path: Path | None) -> None:
     if path is not None:
-        from handlens.grain.sheet import write_sheet
+        from handlens.grain.sheet import write_marker_sheet
 
-        write_sheet(path)
+        write_marker_sheet(path)
         logging.getLogger("handlens").info("Wrote %s: print it at 100%%, on matt paper.", path)
         raise Exit
 
@@ -92,16 +92,11 @@ def grain(
     check_limits(limits, expect)
     if dpi is not None and px_per_mm is not None:
         raise UsageError("give the scale once: --px-per-mm or --dpi")
-    for path in [csv] * bool(csv) + [output / name for name in files.NAMES if output]:
-        check_output(Path(path or ""), [*photos, *([model] if model else [])])
-    judge = None
-    if model or expect is not None:
-        from handlens.grain.varieties import grain_model
-
-        judge = grain_model(model)
+    for path in filter(None, [csv, *(output and output / name for name in files.NAMES)]):
+        check_output(path, [*photos, *([model] if model else [])])
     rows = handlens.survey_grains(
         photos,
-        judge,
+        model,
         expect=expect,
         px_per_mm=px_per_mm if dpi is None else dpi / MM_AN_INCH,
         whole_length=whole_length,
@@ -111,12 +106,12 @@ def grain(
         cache=not no_cache,
     )
     require_photos(rows, photos)
-    lot = handlens.summarise_lot(rows, judge, expect=expect, limits=limits)
+    lot = handlens.summarise_lot(rows, limits=limits)
     if csv and lot.photos:
-        files.write_grains(csv, rows)
+        rows.grains.save_csv(csv)
         logging.getLogger("handlens").info("Wrote %s.", csv)
     if output and lot.photos:
-        files.write_lot(output, rows, lot, expect)
+        files.write_lot(rows, lot, output)
         logging.getLogger("handlens").info("Wrote the report, %s.", output / files.NAMES[-1])
     if as_json:
         print_json([vars(row) | {"grains": [*map(vars, row.grains)]} for row in rows])
@@ -124,7 +119,7 @@ def grain(
             logging.getLogger("handlens").info("Against the limits: %s.", lot.verdict)
     elif lot.photos:
         _print_photos(rows)
-        _print_lot(rows, lot, expect)
+        _print_lot(rows, lot)
     if not lot.photos:
         first = lot.left_out[0]
         raise HandlensError(f"nothing can be counted in {first.path}: {first.reason}")
@@ -144,8 +139,8 @@ def _print_photos(rows: "list[TrayRow]") -> None:
     print_table(lines, left=[0, 1, 6])
 
 
-def _print_lot(rows: "list[TrayRow]", lot: "Lot", expect: str | None) -> None:
-    from handlens.grain.files import lot_lines, lot_notes, lot_sizes
+def _print_lot(rows: "list[TrayRow]", lot: "Lot") -> None:
+    from handlens.grain.files import lot_notes, lot_sizes
 
     say(
         "",
@@ -161,7 +156,7 @@ def _print_lot(rows: "list[TrayRow]", lot: "Lot", expect: str | None) -> None:
             " to ".join(map(percent, own.interval)) if own else "-",
             *judged,
         ]
-        for name, own, *judged in lot_lines(lot, expect)
+        for name, own, *judged in lot.lines
     ]
     say()
     print_table(

@@ -45,9 +45,8 @@ def leaf(
     """Diagnose rice leaves and measure their lesions; no training needed."""
     from handlens.leaf.plots import summarise_plots
     from handlens.photos.find import require_photos
-    from handlens.photos.outputs import check_output, write_table
+    from handlens.photos.outputs import check_output
     from handlens.photos.source import Skipped, report_unreadable
-    from handlens.report.tables import table_rows
 
     leaf_tables = [path for path in (csv, output and output / "leaves.csv") if path]
     plot_tables = [output / "plots.csv"] if output else []
@@ -55,7 +54,7 @@ def leaf(
         check_output(path, [*photos, *([model] if model else [])])
     rows = handlens.survey_leaves(
         photos,
-        handlens.load(model) if model else None,
+        model,
         disease=disease,
         px_per_mm=px_per_mm,
         overlays=output and output / "overlays",
@@ -63,9 +62,9 @@ def leaf(
         cache=not no_cache,
     )
     require_photos(rows, photos)
-    plots = summarise_plots(rows, disease)
+    plots = summarise_plots(rows, disease=disease)
     for path in leaf_tables + plot_tables:
-        write_table(path, table_rows(rows if path in leaf_tables else plots))
+        (rows if path in leaf_tables else plots).save_csv(path)
         logging.getLogger("handlens").info("Wrote %s.", path)
     if as_json:
         print_json([asdict(row) for row in rows])
@@ -107,7 +106,7 @@ def _print_leaves(rows: "list[LeafRow]") -> None:
 
 
 def _print_plots(plots: "list[Plot]") -> None:
-    from handlens.report.tables import as_cell
+    from handlens.photos.tabular import as_cell
 
     lines = [
         [

@@ -52,7 +52,7 @@ def ortho(
         photos or [],
         output,
         patient=patient,
-        model=handlens.load(model) if model else None,
+        model=model,
         method=method,
         settings=settings,
         dry_run=dry_run,

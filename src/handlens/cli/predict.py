@@ -11,11 +11,10 @@ from typer import Option
 import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, print_table, say
-from handlens.support.errors import HandlensError
 from handlens.support.words import counted, percent
 
 if TYPE_CHECKING:
-    from handlens.model.model import Prediction
+    from handlens.model.prediction import Prediction
 
 
 def predict(
@@ -33,31 +32,26 @@ def predict(
     weights: options.Weights = None,
 ) -> None:
     """Name the class of each photo."""
-    from handlens.extraction.workers import Reading
-    from handlens.model import sorting
-    from handlens.model.model import prediction_rows
-    from handlens.photos.find import gather, require_photos
-    from handlens.photos.outputs import check_output, check_output_folder, write_table
-    from handlens.photos.source import Skipped, at_scale, report_unreadable
+    from handlens.photos.find import require_photos
+    from handlens.photos.outputs import check_output
+    from handlens.photos.source import Skipped, report_unreadable
 
-    reading = Reading(jobs, not no_cache, scheduler=scheduler)
     if csv is not None:
         check_output(csv, [model, *photos])
+    rows = handlens.load(model).predict(
+        photos,
+        sort_into=sort_into,
+        px_per_mm=px_per_mm,
+        scheduler=scheduler,
+        jobs=jobs,
+        cache=not no_cache,
+    )
+    require_photos(rows, photos)
     if sort_into is not None:
-        if sort_into.is_file():
-            raise HandlensError(f"{sort_into} is a file: give --sort-into a folder")
-        check_output_folder(sort_into)
-    loaded, found = handlens.load(model), gather(photos)
-    require_photos(found, photos)
-    rows = list(loaded.verdicts([at_scale(photo, px_per_mm) for photo in found], reading))
-    if sort_into is not None:
-        rows = sorting.sort_into(sort_into, found, rows, loaded.classes)
-        count = sum(row.label is not None for row in rows)
-        logging.getLogger("handlens").info(
-            "Sorted copies of %s into %s.", counted(count, "photo"), sort_into
-        )
+        count = counted(sum(row.label is not None for row in rows), "photo")
+        logging.getLogger("handlens").info("Sorted copies of %s into %s.", count, sort_into)
     if csv is not None:
-        write_table(csv, prediction_rows(rows, loaded.classes))
+        rows.save_csv(csv)
     if as_json:
         print_json([asdict(row) for row in rows])
     else:

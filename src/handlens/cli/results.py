@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
+import handlens
 from handlens.cli.findings import audit_document, print_findings
 from handlens.cli.scores import print_score, score_document
 from handlens.cli.text import print_json, say
-from handlens.evaluation.outcome import Outcome, answer_rows
+from handlens.evaluation.outcome import Outcome
 from handlens.evaluation.training import TrainedModel
-from handlens.extraction.workers import Reading
-from handlens.photos.outputs import check_output, write_table
+from handlens.photos.outputs import check_output
 from handlens.support.errors import UsageError
 
 
@@ -31,18 +31,13 @@ class Outputs:
         for path in files + ([self.figures / "figure.svg"] if self.figures else []):
             check_output(path, inputs)
 
-    def write(self, outcome: Outcome, data: Path, reading: Reading) -> None:
+    def write(self, outcome: Outcome, data: Path, jobs: int | None) -> None:
         if self.csv is not None:
-            answers = {outcome.model.recipe.name: outcome.answers}
-            write_table(self.csv, answer_rows(outcome.data, outcome.scored, outcome.folds, answers))
+            outcome.held_out.save_csv(self.csv)
         if self.figures is not None:
-            from handlens.report.figures import outcome_figures, write_figures
-
-            write_figures(self.figures, outcome_figures(outcome))
+            handlens.write_figures(outcome, self.figures)
         if self.report is not None:
-            from handlens.report.score_page import write_report
-
-            write_report(self.report, outcome, data.resolve().name, reading)
+            handlens.write_report(outcome, self.report, title=data.resolve().name, jobs=jobs)
         self.announce()
 
     def announce(self) -> None:

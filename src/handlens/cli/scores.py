@@ -7,7 +7,7 @@ from typing import Any
 from handlens.cli.text import print_table, say
 from handlens.model.score import Score
 from handlens.photos.source import Skipped
-from handlens.support.words import counted, percent
+from handlens.support.words import percent
 
 _WIDEST_MATRIX = 20
 
@@ -17,20 +17,7 @@ def score_document(score: Score, skipped: Sequence[Skipped]) -> dict[str, Any]:
 
 
 def print_score(score: Score) -> None:
-    low, high = map(percent, score.interval)
-    grouped = f" in {score.groups:,} independent groups" if score.groups < score.n else ""
-    area = "" if score.roc_auc is None else f", ROC-AUC {score.roc_auc:.3f}"
-    among_ok = (
-        "" if score.ok_accuracy is None else f"; {percent(score.ok_accuracy)} of those were right"
-    )
-    say(
-        f"Accuracy {percent(score.accuracy)}  (95% interval {low} to {high})",
-        f"Measured on {counted(score.n, 'photo')}{grouped}: {score.method}.",
-        f"Balanced accuracy {percent(score.balanced_accuracy)}, kappa {score.kappa:.3f}{area}",
-        f"It stood by {percent(score.ok_share)} of its answers (status ok){among_ok}.",
-        *([score.steadiness.in_words] if score.steadiness else []),
-        "",
-    )
+    say(*score.in_words, "")
     print_classes(score)
     say()
     if len(score.classes) <= _WIDEST_MATRIX:

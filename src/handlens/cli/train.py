@@ -58,7 +58,7 @@ def train(
         "trained_on": count,
     }
     if model.outcome:
-        outputs.write(model.outcome, data, reading)
+        outputs.write(model.outcome, data, jobs)
         show_outcome(model.outcome, as_json, **about)
     else:
         show_unscored(model, outputs, as_json, **about)

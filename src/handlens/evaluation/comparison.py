@@ -1,11 +1,12 @@
 """Several methods on identical folds, with paired intervals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from handlens.catalog import HEADS
+from handlens.evaluation.held_out import HeldOutAnswers, answers_at
 from handlens.evaluation.interval import difference_interval
 from handlens.evaluation.labelled import Labelled
 from handlens.evaluation.metrics import score_of
@@ -18,8 +19,11 @@ from handlens.model.recipe import Recipe
 from handlens.model.score import Score
 from handlens.model.set_depth import scaled_alike
 from handlens.photos.dataset import read_dataset
+from handlens.photos.source import Skipped
+from handlens.photos.tabular import Tabular
 from handlens.support.errors import UsageError
 from handlens.support.progress import tracked
+from handlens.support.public import public
 from handlens.support.typed import PathLike
 
 
@@ -34,21 +38,56 @@ class Entry:
 
     @property
     def verdict(self) -> str:
+        """Whether this method is clearly "better" or "worse" than the first."""
         low, high = self.difference_interval
         return "better" if low > 0 else "worse" if high < 0 else "no clear difference"
 
 
 @dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(Tabular):
+    """An `Entry` for each method, all measured on the same folds."""
+
     entries: list[Entry]
     data: Labelled = field(repr=False)
     design: Design = field(repr=False)
     answers: dict[str, Answers] = field(repr=False)
 
+    @property
+    def skipped(self) -> list[Skipped]:
+        """The photos that could not be used."""
+        return self.data.skipped
 
+    @property
+    def held_out(self) -> HeldOutAnswers:
+        """Each method's answer for each scored photo, in each repeat."""
+        scored, folds = self.design.scored, self.design.folds
+        return HeldOutAnswers(
+            row
+            for method, answers in self.answers.items()
+            for row in answers_at(
+                np.ndindex(folds.shape), method, answers, self.data, scored, folds
+            )
+        )
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        yield [
+            "method",
+            "accuracy",
+            "low",
+            "high",
+            "difference",
+            "difference_low",
+            "difference_high",
+        ]
+        for entry in self.entries:
+            accuracy = entry.score.accuracy, *entry.score.interval
+            yield [entry.method, *accuracy, entry.difference, *entry.difference_interval]
+
+
+@public
 def compare(
     data: PathLike,
-    methods: Sequence[str] = ("general",),
+    methods: str | Recipe | Sequence[str | Recipe] = "general",
     *,
     pretrained: bool = True,
     groups: str | None = None,
@@ -59,19 +98,37 @@ def compare(
     cache: bool = True,
     progress: bool = True,
 ) -> Comparison:
-    """Compare each method with the first; or one method with itself less each feature family.
+    """Compare methods on identical folds.
 
-    See `train` for the options.
+    Parameters
+    ----------
+    methods : str or Recipe, or a sequence of them
+        Each is compared with the first. A single one is compared with itself less each family of
+        features.
+
+    Returns
+    -------
+    Comparison
+        Its `entries` have each method's `score`, and its `difference` from the first.
+
+    Examples
+    --------
+    >>> mine = handlens.Recipe("patterns", [handlens.Step("lbp_histogram")])
+    >>> [entry.method for entry in handlens.compare("photos", ["descriptors", mine]).entries]
+    ['descriptors', 'patterns']
     """
-    recipes = {
-        name: preset_recipe("general", pretrained=pretrained, method=name) for name in methods
-    }
-    if (
-        len(recipes) == 1
-        and len((whole := recipes[methods[0]]).families) > 1
-        and not HEADS[whole.head].needs_every_step
-    ):
-        recipes |= {f"without {family}": whole.without(family) for family in whole.families}
+    given = (
+        list(methods)
+        if isinstance(methods, Iterable) and not isinstance(methods, str)
+        else [methods]
+    )
+    chosen = [preset_recipe("general", pretrained=pretrained, method=method) for method in given]
+    recipes = {recipe.name: recipe for recipe in chosen}
+    if any(recipes[recipe.name] != recipe for recipe in chosen):
+        raise UsageError("two recipes have one name: give each its own")
+    if len(recipes) == 1 and len((whole := chosen[0]).families) > 1:
+        families = [] if HEADS[whole.head].needs_every_step else whole.families
+        recipes |= {f"without {family}": whole.without(family) for family in families}
     if len(recipes) < 2:
         raise UsageError("name two methods, or one that has several feature families")
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress)

@@ -15,7 +15,7 @@ _SHARES = (0.125, 0.25, 0.5)
 _ENOUGH_ANSWERS = 400
 
 
-def learning_curve(problem: Problem, design: Design, full: Answers) -> list[CurvePoint]:
+def curve_of(problem: Problem, design: Design, full: Answers) -> list[CurvePoint]:
     """Score the same folds after training on ever larger shares of each class's groups."""
     labels, groups = problem.labels, problem.groups
     random, sizes = np.random.default_rng(0), []

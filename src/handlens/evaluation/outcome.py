@@ -1,29 +1,36 @@
 """A score with all that a reader needs to check it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from handlens.evaluation.audit import Audit
+from handlens.evaluation.held_out import HeldOutAnswers, answers_at, worst_places
 from handlens.evaluation.labelled import Labelled
 from handlens.evaluation.validation import Answers
-from handlens.learning.head import STATUSES
 from handlens.learning.linear import LinearHead
 from handlens.model.model import Model
 from handlens.model.recipe import families_of
 from handlens.model.score import Score
 from handlens.photos.source import Skipped
+from handlens.photos.tabular import Tabular
 from handlens.support.typed import Integers
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
-    """The rows `scored` of `data` got `answers`, in `folds` of shape (repeats, scored).
+class Outcome(Tabular):
+    """A score, with all that a reader needs to check it. Its table is that of the score.
 
-    `seen` lists photos that were given for testing, though the model was trained on them, on their
-    copies or on their group. They are left out of `score`, unless there is no other way to score
-    the model: then `independent` is false.
+    Attributes
+    ----------
+    score : Score
+    seen : list of str
+        Photos that were given for testing, though the model was trained on them, on their copies
+        or on their group. They are left out of the score.
+    independent : bool
+        False if all photos were `seen`, and were scored for want of others.
+    audit : Audit
     """
 
     score: Score
@@ -32,16 +39,41 @@ class Outcome:
     model: Model = field(repr=False)
     audit: Audit = field(repr=False)
     data: Labelled = field(repr=False)
+    #: These rows of `data` got the `answers`, in `folds` of shape (repeats, scored).
     scored: Integers = field(repr=False)
     folds: Integers = field(repr=False)
     answers: Answers = field(repr=False)
 
     @property
     def skipped(self) -> list[Skipped]:
+        """The photos that could not be used."""
         return self.data.skipped
 
+    @property
+    def held_out(self) -> HeldOutAnswers:
+        """The answer for each scored photo, in each repeat."""
+        return self._answers_at(np.ndindex(self.folds.shape))
+
+    @property
+    def mistakes(self) -> HeldOutAnswers:
+        """One answer for each photo that was ever wrong, the most confident first."""
+        return self._answers_at(worst_places(self.answers, self.data.labels[self.scored]))
+
+    def _answers_at(self, places: Iterable[Sequence[int]]) -> HeldOutAnswers:
+        method = self.model.recipe.name
+        return HeldOutAnswers(
+            answers_at(places, method, self.answers, self.data, self.scored, self.folds)
+        )
+
+    def _summary(self) -> list[str]:
+        return [*self.score.in_words, *(finding.fact for finding in self.audit.findings[:3])]
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        return self.score._table()
+
+    @property
     def family_shares(self) -> dict[str, float]:
-        """Return each family's mean share of the margin between the best two classes.
+        """Each family's mean share of the margin between the best two classes.
 
         Only a linear head has such shares.
         """
@@ -55,21 +87,3 @@ class Outcome:
         return dict(
             zip(self.model.recipe.families, (totals / (totals.sum() or 1)).tolist(), strict=True)
         )
-
-
-def answer_rows(
-    data: Labelled, scored: Integers, folds: Integers, answers: dict[str, Answers]
-) -> Iterator[list[object]]:
-    """Yield a header, then a row for each method, repeat and photo."""
-    leading = ["method", "repeat", "fold", "path", "group", "label", "predicted", "status"]
-    yield [*leading, *(f"p({name})" for name in data.classes)]
-    for method, own in answers.items():
-        predicted = own.predicted
-        for (repeat, index), fold in np.ndenumerate(folds):
-            sample, at = data.samples[scored[index]], (repeat, index)
-            yield [
-                *(method, repeat + 1, fold + 1, sample.photo.path),
-                *(data.grouping.groups[scored[index]] + 1, sample.label),
-                *(data.classes[predicted[at]], STATUSES[own.statuses[at]]),
-                *own.probabilities[at].tolist(),
-            ]

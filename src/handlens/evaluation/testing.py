@@ -10,17 +10,20 @@ from handlens.evaluation.metrics import score_of
 from handlens.evaluation.outcome import Outcome
 from handlens.evaluation.validation import Answers
 from handlens.extraction.workers import Reading
+from handlens.model.file import as_model
 from handlens.model.model import Model
 from handlens.photos.dataset import read_dataset
 from handlens.photos.source import Skipped
 from handlens.splits.groups import with_named_groups
 from handlens.support.errors import HandlensError
+from handlens.support.public import public
 from handlens.support.typed import PathLike
 from handlens.support.words import quoted
 
 
+@public
 def evaluate(
-    model: Model,
+    model: Model | PathLike,
     data: PathLike,
     *,
     groups: str | None = None,
@@ -29,7 +32,22 @@ def evaluate(
     cache: bool = True,
     progress: bool = True,
 ) -> Outcome:
-    """Score `model` on `data`, or on its test split if it has one. See `train` for the options."""
+    """Score a model on labelled photos, or on their test split if they have one.
+
+    Photos that it was trained on, their copies and their groups are left out.
+
+    Returns
+    -------
+    Outcome
+        The `score`, `audit`, `held_out` answers and `mistakes`.
+
+    Examples
+    --------
+    >>> result = handlens.evaluate("my.lens", "test-photos")
+    >>> result.score.n, result.seen
+    (18, [])
+    """
+    model = as_model(model)
     dataset = with_named_groups(read_dataset(data, model.classes).at_scale(px_per_mm), groups)
     held_out = held_out_split(dataset.samples)
     given = [sample for sample in dataset.samples if held_out in (None, sample.split)]

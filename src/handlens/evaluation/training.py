@@ -1,5 +1,6 @@
 """Training, which always measures its own score."""
 
+import html
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ import numpy as np
 
 from handlens.catalog import SUBJECTS
 from handlens.evaluation.audit import Audit, audit_of
+from handlens.evaluation.held_out import HeldOutAnswers
 from handlens.evaluation.labelled import (
     Labelled,
     check_classes,
@@ -17,7 +19,7 @@ from handlens.evaluation.labelled import (
     measure_dataset,
     untestable,
 )
-from handlens.evaluation.learning_curve import learning_curve
+from handlens.evaluation.learning_curve import curve_of
 from handlens.evaluation.metrics import score_of, steadiness_of
 from handlens.evaluation.outcome import Outcome
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
@@ -31,7 +33,8 @@ from handlens.model.score import Score
 from handlens.model.set_depth import scaled_alike
 from handlens.photos.dataset import Dataset, read_dataset
 from handlens.splits.groups import with_named_groups
-from handlens.support.errors import UsageError
+from handlens.support.errors import HandlensError, UsageError
+from handlens.support.public import public, require
 from handlens.support.typed import PathLike
 from handlens.support.words import counted, quoted
 
@@ -49,12 +52,32 @@ class TrainedModel(Model):
     outcome: Outcome | None = field(default=None, repr=False)
     withheld: str | None = field(default=None, repr=False)
 
+    @property
+    def held_out(self) -> HeldOutAnswers:
+        """Each photo's answer from a model that had not seen it; none without a score."""
+        return self.outcome.held_out if self.outcome else HeldOutAnswers()
 
+    def _repr_html_(self) -> str:
+        withheld = f"<p>No score: {html.escape(self.withheld)}.</p>" if self.withheld else ""
+        return super()._repr_html_() + withheld + self.audit._repr_html_()
+
+
+def outcome_of(result: TrainedModel | Outcome) -> Outcome:
+    """Return what `train` or `evaluate` found."""
+    require(result, (TrainedModel, Outcome), "what `train` or `evaluate` returns")
+    if isinstance(result, Outcome):
+        return result
+    if result.outcome is None:
+        raise HandlensError(f"there is no score to show: {result.withheld}")
+    return result.outcome
+
+
+@public
 def train(
     data: PathLike,
     *,
     preset: str = "general",
-    method: str | None = None,
+    method: str | Recipe | None = None,
     pretrained: bool = True,
     groups: str | None = None,
     px_per_mm: float | None = None,
@@ -62,35 +85,39 @@ def train(
     folds: int = 5,
     repeats: int = 1,
     seed: int = 0,
+    learning_curve: bool = False,
     scheduler: str | None = None,
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
 ) -> TrainedModel:
-    """Train a classifier, with its `score` on photos that it had not seen and an `audit` of them.
+    """Train a classifier, score it on photos that it had not seen, and audit the photos.
 
     Parameters
     ----------
-    data : path
-        A folder of class folders, a zip of one, or a table with path and label columns.
-    method : str, optional
-        A method to use in place of the preset.
-    pretrained : bool
-        False uses the measured descriptors alone, and needs no download.
-    groups : regular expression, optional
-        Its match in a file name is the person, plant or parent photo.
-    px_per_mm : float, optional
-        The photos' scale. The grain preset then learns sizes in mm, not in pixels.
-    epochs : int, optional
-        How long a CNN method trains.
-    folds, repeats, seed : int
-        The cross-validation. They change the score, never the model.
-    scheduler : str, optional
-        The address of a Dask scheduler, whose workers then measure the photos.
+    preset : {"general", "leaf", "grain", "ortho", "face"}
+        The recipe.
+    method : str or Recipe, optional
+        A paper's method, or a recipe of your own, in place of the preset.
+    learning_curve : bool
+        Also measure the accuracy after training on fewer photos, for the report.
+
+    Returns
+    -------
+    TrainedModel
+        A `Model` with its `score`, `audit` and `held_out` answers.
+
+    Examples
+    --------
+    >>> model = handlens.train("photos", pretrained=False)
+    >>> model.score.accuracy > 0.8, model.audit.findings, len(model.held_out)
+    (True, [], 36)
     """
     recipe = preset_recipe(preset, pretrained=pretrained, method=method, epochs=epochs)
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress, scheduler)
-    model = train_recipe(data, recipe, plan, reading, groups=groups, px_per_mm=px_per_mm)
+    model = train_recipe(
+        data, recipe, plan, reading, groups=groups, px_per_mm=px_per_mm, with_curve=learning_curve
+    )
     if model.withheld:
         logging.getLogger("handlens").warning("No score: %s.", model.withheld)
     return model
@@ -127,7 +154,7 @@ def train_recipe(
         audit = audit_of(data, beliefs, model.judge.novelty)
         return TrainedModel(**vars(model), audit=audit, withheld=withheld)
     answers, score = _scored(model, problem, design, reading)
-    curve = learning_curve(problem, design, answers) if with_curve else []
+    curve = curve_of(problem, design, answers) if with_curve else []
     model = replace(model, score=score, curve=curve)
     beliefs[design.scored] = answers.probabilities.mean(axis=0)
     audit, leaked = audit_of(data, beliefs, model.judge.novelty), data.paths(design.leaked)

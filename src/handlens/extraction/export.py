@@ -1,8 +1,7 @@
 """A feature table as a CSV, Parquet or npz file."""
 
 import importlib.util
-import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -15,13 +14,15 @@ from handlens.extraction.workers import Reading
 from handlens.photos.dataset import read_dataset
 from handlens.photos.outputs import check_output, output_file
 from handlens.photos.source import Skipped, report_unreadable
+from handlens.photos.tabular import Tabular
 from handlens.support.errors import HandlensError, UsageError, missing_extra
+from handlens.support.public import public, require
 from handlens.support.spreadsheet import write_csv
 from handlens.support.typed import Floats, PathLike
 
 
 @dataclass(frozen=True, eq=False)
-class LabelledFeatures:
+class LabelledFeatures(Tabular):
     """`values` has a row for each of `paths` and `labels`, and a column for each of `names`."""
 
     paths: list[str]
@@ -30,14 +31,35 @@ class LabelledFeatures:
     values: Floats
     skipped: list[Skipped]
 
+    @public
     def save(self, path: PathLike) -> None:
-        """Write a .csv, .parquet or .npz file."""
+        """Write the table as a file.
+
+        Parameters
+        ----------
+        path : path
+            Its name ends in .csv, .parquet or .npz.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> handlens.features("photos", "lbp").save("lbp.npz")
+        """
         target = Path(path)
         check_table_output(target)
         with output_file(target) as stream:
             _WRITERS[target.suffix.lower()](self, stream)
 
+    def _table(self) -> Iterator[Sequence[object]]:
+        yield ["path", "label", *self.names]
+        for path, label, values in zip(self.paths, self.labels, self.values, strict=True):
+            yield [path, label, *values.tolist()]
 
+
+@public
 def features(
     data: PathLike,
     sets: str | Sequence[str],
@@ -47,7 +69,24 @@ def features(
     cache: bool = True,
     progress: bool = True,
 ) -> LabelledFeatures:
-    """Measure the named feature sets on every photo of `data`. A plain folder has empty labels."""
+    """Measure every photo. Those in a folder without classes have empty labels.
+
+    Parameters
+    ----------
+    sets : str or sequence of str
+        From "colour", "glcm", "lbp", "hog", "gabor", "wavelet", "shape", "embedding", "leaf-26" and
+        "grain-56".
+
+    Returns
+    -------
+    LabelledFeatures
+
+    Examples
+    --------
+    >>> handlens.features("photos", ["grain-56"]).values.shape
+    (36, 56)
+    """
+    require(sets, (str, Sequence), "the names of feature sets")
     names = [name.strip() for name in sets.split(",")] if isinstance(sets, str) else sets
     steps = [step for name in dict.fromkeys(names or [""]) for step in FEATURE_SETS.named(name)]
     dataset = read_dataset(data, need_labels=False)
@@ -73,9 +112,7 @@ def check_table_output(path: Path, inputs: Sequence[Path] = ()) -> None:
 
 
 def _write_csv(table: LabelledFeatures, stream: BinaryIO) -> None:
-    rows = zip(table.paths, table.labels, table.values, strict=True)
-    cells = ([path, label, *values.tolist()] for path, label, values in rows)
-    write_csv(stream, itertools.chain([["path", "label", *table.names]], cells))
+    write_csv(stream, table._table())
 
 
 def _write_parquet(table: LabelledFeatures, stream: BinaryIO) -> None:

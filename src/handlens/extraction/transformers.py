@@ -16,25 +16,49 @@ from handlens.descriptors.descriptor import Descriptor
 from handlens.descriptors.inputs import checked, one_of, whole
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.decode import decoded
-from handlens.photos.find import Photos, as_photos
+from handlens.photos.find import Photos, as_photos, one_photo_each
 from handlens.photos.source import Photo
 from handlens.photos.view import View
 from handlens.regions import REGIONS
 from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.typed import Array, Floats
 
-_SHARED_OPTIONS = """The transformer of `handlens.descriptors.{name}`, with the same options, and:
+_DOCSTRING = """The scikit-learn transformer of `handlens.descriptors.{function}`.
 
-size : int, optional
+X is a sequence of paths, arrays or Pillow images, or a list of (picture, mask) pairs.
+
+Parameters
+----------
+{options}size : int, optional
     Stretch each picture to `size` x `size` first.
 region : str
-    Measure inside this region, such as "foreground", rather than the whole "frame".
+    "frame" measures the whole picture, and "foreground" what stands out from its edge.
 jobs : int, optional
-    Threads; every core by default.
+    How many pictures are measured at once; by default, one for each core.
+
+Examples
+--------
+>>> handlens.{transformer}(size=64).fit_transform(["photos/plain/plain-01.jpg"]).shape[0]
+1
 """
 
 
-class DescriptorTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
+class PictureEstimator(BaseEstimator):  # type: ignore[misc]
+    """An estimator whose X is pictures or their paths, never a table of numbers."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        inputs = tags.input_tags
+        inputs.two_d_array, inputs.one_d_array, inputs.three_d_array, inputs.string = (
+            False,
+            True,
+            True,
+            True,
+        )
+        return tags
+
+
+class DescriptorTransformer(TransformerMixin, PictureEstimator):  # type: ignore[misc]
     """X is a sequence of paths, arrays or Pillow images, or of (picture, mask) pairs."""
 
     descriptor: ClassVar[Descriptor]
@@ -43,12 +67,42 @@ class DescriptorTransformer(TransformerMixin, BaseEstimator):  # type: ignore[mi
     jobs: int | None
 
     def fit(self, X: Photos, y: object = None) -> Self:
-        """Check the options, and take the names of the values from the first picture."""
+        """Check the options, and take the names of the values from the first picture.
+
+        Parameters
+        ----------
+        X : sequence of paths, arrays or Pillow images, or a list of (picture, mask) pairs
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self
+
+        Examples
+        --------
+        >>> lbp = handlens.LBPHistogram().fit(["photos/plain/plain-01.jpg"])
+        """
         self.feature_names_ = np.array(self._describe(_with_masks(X)[0]).names, object)
         return self
 
     def transform(self, X: Photos) -> Floats:
-        """Return an array of shape (pictures, values)."""
+        """Measure each picture.
+
+        Parameters
+        ----------
+        X : sequence of paths, arrays or Pillow images, or a list of (picture, mask) pairs
+
+        Returns
+        -------
+        array of shape (pictures, values)
+
+        Examples
+        --------
+        >>> lbp = handlens.LBPHistogram().fit(["photos/plain/plain-01.jpg"])
+        >>> lbp.transform(["photos/plain/plain-02.jpg"]).shape
+        (1, 10)
+        """
         check_is_fitted(self)
         pairs = _with_masks(X)
         table = np.empty((len(pairs), len(self.feature_names_)))
@@ -63,6 +117,23 @@ class DescriptorTransformer(TransformerMixin, BaseEstimator):  # type: ignore[mi
         return table
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
+        """Return the names of the values.
+
+        Parameters
+        ----------
+        input_features : None
+            Ignored.
+
+        Returns
+        -------
+        array of shape (values,)
+
+        Examples
+        --------
+        >>> lbp = handlens.LBPHistogram().fit(["photos/plain/plain-01.jpg"])
+        >>> lbp.get_feature_names_out()[0]
+        'lbp_code0'
+        """
         check_is_fitted(self)
         return self.feature_names_.copy()
 
@@ -93,14 +164,13 @@ def _with_masks(pictures: Any) -> Sequence[tuple[Photo, Array | None]]:
     ):
         photos = as_photos([picture for picture, _ in pictures])
         return list(zip(photos, [np.asarray(mask) for _, mask in pictures], strict=True))
-    if not (photos := as_photos(pictures)):
-        raise HandlensError("give at least one picture")
-    return [(photo, None) for photo in photos]
+    return [(photo, None) for photo in one_photo_each(pictures)]
 
 
 def _transformer_of(descriptor: Descriptor) -> type:
     parameters = inspect.signature(descriptor.function).parameters.values()
     defaults = {item.name: item.default for item in parameters if item.kind is item.KEYWORD_ONLY}
+    function_options = list(defaults)
     defaults |= {"size": None, "region": "frame", "jobs": None}
     made = dataclasses.make_dataclass(
         descriptor.transformer,
@@ -111,7 +181,11 @@ def _transformer_of(descriptor: Descriptor) -> type:
         eq=False,
         kw_only=True,
     )
-    made.__doc__ = _SHARED_OPTIONS.format(name=descriptor.function.__name__)
+    function = descriptor.function.__name__
+    options = "".join(f"{name}\n    As for `{function}`.\n" for name in function_options)
+    made.__doc__ = _DOCSTRING.format(
+        function=function, options=options, transformer=descriptor.transformer
+    )
     made.__module__ = __name__
     return made
 

@@ -21,6 +21,7 @@ from handlens.photos.outputs import check_output
 from handlens.photos.source import Skipped, report_unreadable
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.files import locked
+from handlens.support.public import public
 from handlens.support.typed import PathLike, Pixels
 
 MOST_PEOPLE, MOST_PHOTOS = 1000, 10_000
@@ -29,6 +30,7 @@ _EMPTY = Gallery(
 )
 
 
+@public
 def enroll(
     gallery: PathLike,
     data: Photos | Dataset,
@@ -38,15 +40,27 @@ def enroll(
     jobs: int | None = None,
     progress: bool = True,
 ) -> Gallery:
-    """Add photos to a gallery file, which is made if need be. A photo is never added twice.
+    """Add photos of people who have agreed to it to a gallery. A photo is never added twice.
 
     Parameters
     ----------
+    gallery : path
+        The gallery's file. It is made if need be.
     data : path
         A folder with a folder for each person, a zip of one, or a label table. With `name`, that
         person's photos, as for `Model.predict`.
-    crops : bool
-        Take each picture for a face crop, and search for no face.
+    name : str, optional
+        Whose photos these are.
+
+    Returns
+    -------
+    Gallery
+        As it was saved, with the photos that could not be used in `skipped`.
+
+    Examples
+    --------
+    >>> handlens.enroll("staff.gallery", "people").people
+    {'p00': 3, 'p01': 3, 'p02': 3}
     """
     path, reading = Path(gallery), Reading(jobs, progress=progress)
     check_output(path)
@@ -83,12 +97,31 @@ def enroll(
     return replace(old, skipped=skipped + refused)
 
 
+@public
 def unenroll(
     gallery: PathLike, name: str, *, jobs: int | None = None, progress: bool = True
 ) -> Gallery:
-    """Remove a person: the file is made afresh from the other people's crops alone.
+    """Erase a person from a gallery, and what other commands have cached of their photos.
 
-    What other commands have cached of their enrolled photos is erased too.
+    The file is made afresh from the other people's crops alone.
+
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    name : str
+        The person, in any letter case.
+
+    Returns
+    -------
+    Gallery
+        As it was saved.
+
+    Examples
+    --------
+    >>> gallery = handlens.enroll("team.gallery", "people/p00", name="p00")
+    >>> handlens.unenroll("team.gallery", "p00").people
+    {}
     """
     path = Path(gallery)
     load_gallery(path)  # before a lock file appears beside a wrong name

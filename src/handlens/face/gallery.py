@@ -1,5 +1,6 @@
 """A gallery: enrolled people's grey crops, and the head that was fitted to them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,9 +14,12 @@ from handlens.face.pixels import LEVELS
 from handlens.learning.head import STATUSES
 from handlens.photos.find import Photos, gather
 from handlens.photos.source import Photo, Skipped
+from handlens.photos.tabular import RowList, Tabular
 from handlens.photos.view import LATEST_DECODING
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
+from handlens.support.public import public
 from handlens.support.typed import Floats, Integers, Pixels
+from handlens.support.words import percent
 
 #: Under this, the best candidate is `unsure` even if it is nobody strange.
 _LEAST_CONFIDENCE = 0.7
@@ -23,6 +27,8 @@ _LEAST_CONFIDENCE = 0.7
 
 @dataclass(frozen=True)
 class Candidate:
+    """An enrolled person, and the probability of them among the enrolled."""
+
     name: str
     confidence: float
 
@@ -44,9 +50,25 @@ class Match:
     resolution: tuple[int, int] | None = None
     faces: int = 0
 
+    @property
+    def others(self) -> str:
+        """The candidates after the best, in words."""
+        return "; ".join(
+            f"{other.name} ({percent(other.confidence)})" for other in self.candidates[1:]
+        )
+
+
+class Matches(RowList[Match]):
+    """A list of `Match`."""
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        yield ["path", "label", "confidence", "status", "reason", "other candidates"]
+        for row in self:
+            yield [row.path, row.label, row.confidence, row.status, row.reason, row.others]
+
 
 @dataclass(frozen=True, eq=False)
-class Gallery:
+class Gallery(Tabular):
     """`crops` has shape (photos, 80, 64), with each one's person in `owners` and photo's SHA-256 in
     `digests`. `skipped` lists the photos that the last enrolment could not use; it is not saved.
     `decoding` is the `View.decoding` by which its photos were read, and by which probes are.
@@ -65,6 +87,21 @@ class Gallery:
         """How many photos each person has."""
         return dict(zip(self.names, np.bincount(self.owners).tolist(), strict=True))
 
+    @property
+    def accepted(self) -> dict[str, float]:
+        """By face size, the share of enrolled people's left-out photos that could be named."""
+        levels = self.head.levels if self.head else {}
+        return {
+            f"{LEVELS[number][1]}x{LEVELS[number][0]}": level.accepted
+            for number, level in levels.items()
+            if level.accepted >= 0
+        }
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        yield ["name", "photos"]
+        yield from self.people.items()
+
+    @public
     def identify(
         self,
         photos: Photos,
@@ -73,14 +110,31 @@ class Gallery:
         crops: bool = False,
         jobs: int | None = None,
         progress: bool = True,
-    ) -> list[Match]:
-        """Return a row for each photo's largest face. With `crops`, no face is searched for."""
+    ) -> Matches:
+        """Suggest who each photo's largest face is: a lead for a person to check, never proof.
+
+        Parameters
+        ----------
+        candidates : int
+            How many people to suggest for each photo.
+
+        Returns
+        -------
+        Matches
+            A list with a `Match` for each photo.
+
+        Examples
+        --------
+        >>> gallery = handlens.enroll("staff.gallery", "people")
+        >>> gallery.identify("people/p01")[0].label
+        'p01'
+        """
         if (head := self.head) is None:
             raise HandlensError("nobody is enrolled in this gallery")
         if candidates < 1:
             raise UsageError(f"candidates must be at least 1, not {candidates}")
         reading = Reading(jobs, progress=progress)
-        return list(
+        return Matches(
             in_order(lambda own: self._match(head, own, candidates, crops), gather(photos), reading)
         )
 

@@ -14,6 +14,7 @@ from handlens.photos.outputs import check_output
 from handlens.photos.view import LATEST_DECODING
 from handlens.support.errors import HandlensError, NewerFileError
 from handlens.support.files import atomic_write
+from handlens.support.public import public
 from handlens.support.typed import Array, PathLike
 
 FORMAT, FORMAT_VERSION = "handlens-gallery", 2
@@ -43,8 +44,25 @@ def save_gallery(gallery: Gallery, path: Path) -> None:
         write_archive(stream, manifest, arrays)
 
 
+@public
 def load_gallery(path: PathLike) -> Gallery:
-    """Open a gallery file. No code from the file is run."""
+    """Open a gallery file. No code from the file is run.
+
+    Parameters
+    ----------
+    path : path
+        A file that `enroll` wrote, in this or an earlier version.
+
+    Returns
+    -------
+    Gallery
+
+    Examples
+    --------
+    >>> gallery = handlens.enroll("staff.gallery", "people")
+    >>> handlens.load_gallery("staff.gallery").names
+    ['p00', 'p01', 'p02']
+    """
     if not Path(path).is_file():
         raise HandlensError(f"there is no gallery {path}: `handlens face enroll` makes one")
     return read_archive(Path(path), FORMAT, FORMAT_VERSION, _gallery, _FIELDS)

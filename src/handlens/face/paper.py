@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from handlens.evaluation.interval import accuracy_interval
+from handlens.evaluation.validation import Plan
 from handlens.extraction.steps import measure
 from handlens.extraction.workers import Reading, in_order
 from handlens.face.fitting import crops_of, fit_faces
@@ -17,9 +18,17 @@ from handlens.face.pixels import face_pixels
 from handlens.face.recipes import ELMESLOUHI, FACE_VIEW, HMM_EPOCHS, OVAL_LBP
 from handlens.photos.dataset import read_dataset
 from handlens.photos.source import Photo, Skipped, picture_of, report_unreadable
+from handlens.report.figures import epochs_figure
+from handlens.report.reproduction import Reproduction
 from handlens.splits.components import members
-from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
+from handlens.support.errors import (
+    HandlensError,
+    UnknownNameError,
+    UnreadablePhotoError,
+    UsageError,
+)
 from handlens.support.progress import tracked
+from handlens.support.public import public
 from handlens.support.typed import Floats, Integers, Mask, PathLike, Pixels
 
 PARTS = ("descriptors", "classifiers", "epochs", "default")
@@ -100,7 +109,77 @@ def read_people(data: PathLike, reading: Reading) -> People:
     return People(list(pictures), labels, dataset.skipped + unreadable)
 
 
-def reproduce_faces(
+@dataclass(frozen=True, eq=False)
+class FaceReproduction(Reproduction[Cell]):
+    """Also says how many distinct `pictures` there were, of how many `people`."""
+
+    pictures: int
+    people: int
+
+
+@public
+def reproduce_face(
+    data: PathLike,
+    *,
+    parts: Sequence[str] = PARTS,
+    shrinks: Sequence[int] = SHRINKS,
+    training: Sequence[int] = TRAINING,
+    repeats: int = 1,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> FaceReproduction:
+    """Repeat the experiments of El Meslouhi et al. (2017), beside the face preset.
+
+    Parameters
+    ----------
+    data : path
+        A folder with a folder of face crops for each person, a zip of one, or a label table.
+    parts : sequence of str
+        Which of "descriptors", "classifiers", "epochs" and "default" to run.
+    shrinks : sequence of int
+        How many times smaller the pictures are made.
+    training : sequence of int
+        How many pictures of each person are learnt from.
+    repeats : int
+        How many random choices of those pictures are averaged.
+
+    Returns
+    -------
+    Reproduction
+        Each of its `methods` is one cell of a table, with `accuracy` and `published_accuracy`.
+
+    Examples
+    --------
+    >>> result = handlens.reproduce_face("people", parts=["default"], shrinks=[4], training=[2])
+    >>> [(cell.method, cell.shrink) for cell in result.methods]
+    [('face', 4)]
+    """
+    for name, numbers in (("shrinks", shrinks), ("training", training)):
+        counts = isinstance(numbers, Sequence) and all(
+            isinstance(n, int) and n > 0 for n in numbers
+        )
+        if not counts or not numbers:
+            raise UsageError(f"{name} must be a list of whole numbers from 1 upwards")
+    parts = [parts] if isinstance(parts, str) else parts or [""]
+    if strange := set(parts) - set(PARTS):
+        raise UnknownNameError("part", min(strange), PARTS)
+    plan, reading = Plan(repeats=repeats, seed=seed), Reading(jobs, progress=progress)
+    people, shrinks = read_people(data, reading), sorted(set(shrinks), reverse=True)
+    seeds = range(plan.seed, plan.seed + plan.repeats)
+    cells = _cells(people, parts, shrinks, sorted(set(training)), seeds, reading)
+    curves = {
+        f"1/{times}": [
+            cell.accuracy for cell in cells if (cell.part, cell.shrink) == ("epochs", times)
+        ][1:]
+        for times in shrinks
+    }
+    figures = {"epochs": epochs_figure("Accuracy", curves)} if "epochs" in parts else {}
+    counted = len(people.labels), int(people.labels.max()) + 1
+    return FaceReproduction(cells, people.skipped, figures, *counted)
+
+
+def _cells(
     people: People,
     parts: Sequence[str],
     shrinks: Sequence[int],
@@ -109,8 +188,6 @@ def reproduce_faces(
     reading: Reading,
 ) -> list[Cell]:
     """Only the classifiers are tried at every training size; the rest at the one nearest 10."""
-    if strange := set(parts) - set(PARTS):
-        raise UsageError(f"no part '{strange.pop()}': choose from {', '.join(PARTS)}")
     most = int(np.median(np.bincount(people.labels)))
     sizes = [own for own in training if own < most] or [most // 2]
     main = min(sizes, key=lambda own: abs(own - 10))

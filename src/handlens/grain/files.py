@@ -3,34 +3,50 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 
 from handlens.grain.classes import FOR_BROWN_RICE
 from handlens.grain.lot import Lot
-from handlens.grain.rows import Grain, TrayRow
-from handlens.grain.shares import Share
-from handlens.photos.outputs import write_table
+from handlens.grain.rows import TrayRow, TrayRows
 from handlens.photos.preview import data_uri
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
 from handlens.report.pages import rendered, write_text
-from handlens.report.tables import table_rows
 from handlens.support.errors import UnreadablePhotoError
+from handlens.support.public import public, require
+from handlens.support.typed import PathLike
 
 NAMES = ("grains.csv", "photos.csv", "lot.json", "lot.html")
 _MOST_SHOWN = 12
 
 
-def write_grains(path: Path, rows: Sequence[TrayRow]) -> None:
-    grains = [grain for row in rows for grain in row.grains]
-    write_table(path, table_rows(grains) if grains else [[own.name for own in fields(Grain)]])
+@public
+def write_lot(rows: Sequence[TrayRow], lot: Lot, folder: PathLike) -> None:
+    """Write a lot's report, lot.html, with lot.json, photos.csv and grains.csv.
 
+    Parameters
+    ----------
+    rows : sequence of TrayRow
+        From `survey_grains`. If it wrote overlays, the report shows them.
+    lot : Lot
+        From `summarise_lot`.
+    folder : path
+        It is made if need be.
 
-def write_lot(folder: Path, rows: Sequence[TrayRow], lot: Lot, expect: str | None) -> None:
-    grains, photos, document, page = (folder / name for name in NAMES)
-    write_grains(grains, rows)
-    write_table(photos, table_rows(rows, without=["grains"]))
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> rows = handlens.survey_grains("trays", overlays="lot/overlays")
+    >>> handlens.write_lot(rows, handlens.summarise_lot(rows), "lot")
+    """
+    require(lot, Lot, "what `summarise_lot` returns")
+    grains, photos, document, page = (Path(folder, name) for name in NAMES)
+    TrayRows(rows).grains.save_csv(grains)
+    TrayRows(rows).save_csv(photos)
     write_text(document, json.dumps(asdict(lot), indent=2))
     pictures = {}
     for row in [row for row in rows if row.overlay][:_MOST_SHOWN]:
@@ -40,24 +56,8 @@ def write_lot(folder: Path, rows: Sequence[TrayRow], lot: Lot, expect: str | Non
     values = {"rows": rows, "lot": lot, "pictures": pictures, "notes": lot_notes(rows, lot)}
     write_text(
         page,
-        rendered(
-            "lot.html", "handlens.grain", title="Grain lot", lines=lot_lines(lot, expect), **values
-        ),
+        rendered("lot.html", "handlens.grain", title="Grain lot", lines=lot.lines, **values),
     )
-
-
-def lot_lines(lot: Lot, expect: str | None) -> list[tuple[str, Share | None, str, str]]:
-    """Return each share's name, value, limit and verdict."""
-    lines = []
-    for name in dict.fromkeys([*lot.shares, *lot.checks]):
-        check, bound = lot.checks.get(name), "at least" if name == "purity" else "at most"
-        limit = f"{bound} {100 * check.limit:g}%" if check else ""
-        title = f"purity as {expect}" if name == "purity" else name
-        lines.append((title, lot.shares.get(name), limit, check.verdict if check else ""))
-    if mixture := lot.composition:
-        lines += [(f"variety {name}", own, "", "") for name, own in mixture.varieties.items()]
-        lines.append(("unfamiliar kernels", mixture.unfamiliar, "", ""))
-    return lines
 
 
 def lot_sizes(lot: Lot) -> str:

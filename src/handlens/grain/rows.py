@@ -1,6 +1,13 @@
 """What is reported for each grain, and for each photo."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from handlens.photos.tabular import RowList
+
+if TYPE_CHECKING:
+    from handlens.model.model import Model
 
 
 @dataclass(frozen=True)
@@ -73,3 +80,26 @@ class TrayRow:
     notes: list[str] = field(default_factory=list)
     overlay: str | None = None
     grains: list[Grain] = field(default_factory=list, repr=False)
+
+
+class Grains(RowList[Grain]):
+    """A list of `Grain`."""
+
+    row_type = Grain
+
+
+class TrayRows(RowList[TrayRow]):
+    """A list of `TrayRow`, with the `model` that named the varieties and the one to `expect`."""
+
+    row_type, left_out = TrayRow, ("grains",)
+
+    def __init__(
+        self, rows: Iterable[TrayRow] = (), model: "Model | None" = None, expect: str | None = None
+    ) -> None:
+        super().__init__(rows)
+        self.model, self.expect = model, expect
+
+    @property
+    def grains(self) -> Grains:
+        """The grains of all the photos."""
+        return Grains(grain for row in self for grain in row.grains)

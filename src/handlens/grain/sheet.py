@@ -9,6 +9,8 @@ from handlens.grain.marker_sheet import drawn_sheet
 from handlens.grain.tray import MM_AN_INCH
 from handlens.photos.outputs import output_file
 from handlens.support.errors import UsageError
+from handlens.support.public import public
+from handlens.support.typed import PathLike
 
 _PX_PER_MM = 10
 _LINES = {
@@ -19,7 +21,24 @@ _LINES = {
 }
 
 
-def write_sheet(path: Path) -> None:
+@public
+def write_marker_sheet(path: PathLike) -> None:
+    """Write the sheet that gives photos of grains their scale. Print it at 100%.
+
+    Parameters
+    ----------
+    path : path
+        The PDF file.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> handlens.write_marker_sheet("sheet.pdf")
+    """
+    path = Path(path)
     if path.suffix.lower() != ".pdf":
         raise UsageError(f"the sheet is a PDF: name it {path.stem}.pdf")
     with output_file(path) as stream:

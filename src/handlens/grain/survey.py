@@ -9,10 +9,10 @@ from handlens.extraction.workers import Reading, in_order
 from handlens.grain.blemishes import find_blemishes
 from handlens.grain.breakage import Breakage, find_broken
 from handlens.grain.classes import length_class, shape_class
-from handlens.grain.lot import summarise_lot, variety_named
+from handlens.grain.lot import model_and_variety, pooled
 from handlens.grain.overlay import overlay
 from handlens.grain.pieces import KINDS
-from handlens.grain.rows import Grain, TrayRow
+from handlens.grain.rows import Grain, TrayRow, TrayRows
 from handlens.grain.scatter import NoGrainsError
 from handlens.grain.tray import Tray, read_tray
 from handlens.photos.copying import OutputFolder
@@ -23,6 +23,7 @@ from handlens.photos.view import FULL_VIEW
 from handlens.splits.repeats import DUPLICATE, duplicate_of, find_repeats
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name
+from handlens.support.public import public
 from handlens.support.typed import PathLike
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class _Asked:
     with_overlay: bool
 
 
+@public
 def survey_grains(
     photos: Photos,
     model: "Model | PathLike | None" = None,
@@ -62,35 +64,36 @@ def survey_grains(
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
-) -> list[TrayRow]:
-    """Count, measure and grade the grains in each photo. `summarise_lot` pools the rows.
-
-    A photo that is given twice is counted once: its other rows have the status "duplicate".
+) -> TrayRows:
+    """Count, measure and grade the grains in each photo.
 
     Parameters
     ----------
-    photos : as for `Model.predict`
-    model : Model, its file, or "koklu" for the shipped head; optional
-        Names each whole grain's variety.
+    model : Model, path or "koklu", optional
+        Names each whole grain's variety. "koklu" is the shipped model.
     expect : str, optional
-        The variety whose purity is wanted. Without a model, one of the shipped head's.
-    px_per_mm : float, optional
-        The scale, for photos without a marker sheet.
-    whole_length, whole_length_px : float, optional
-        A whole kernel's length, in mm or in pixels. It is otherwise assumed from each photo.
-    overlays : folder, optional
-        Where to write a numbered picture of each photo.
+        The variety whose purity is wanted. Without a model, it is one of the shipped model's.
+    whole_length : float, optional
+        A whole kernel's length in mm. By default it is assumed from each photo.
+    whole_length_px : float, optional
+        The same, in pixels.
+
+    Returns
+    -------
+    TrayRows
+        A list with a `TrayRow` for each photo. `summarise_lot` pools them.
+
+    Examples
+    --------
+    >>> rows = handlens.survey_grains("trays")
+    >>> rows[0].count, len(rows.grains)
+    (33, 33)
     """
     for length in (whole_length, whole_length_px):
         check_positive("the whole length", length)
     if whole_length and whole_length_px:
         raise UsageError("give the whole length once: in mm, or in pixels")
-    judge = None
-    if model is not None or expect is not None:
-        from handlens.grain.varieties import grain_model  # counting alone starts without it
-
-        judge = grain_model(model)
-        expect = None if expect is None else variety_named(expect, judge)
+    judge, expect = model_and_variety(model, expect)
     reading = Reading(jobs, cache, progress)
     found = [at_scale(own, px_per_mm) for own in gather(photos)]
     folder = None if overlays is None else OutputFolder(Path(overlays))
@@ -116,7 +119,7 @@ def survey_grains(
             name = f"{safe_name(Path(row.path).stem)}.jpg"
             row = replace(row, overlay=str(folder.add_drawing(name, drawn)))
         rows[at] = row
-    return [rows[at] for at in range(len(found))]
+    return TrayRows((rows[at] for at in range(len(found))), judge, expect)
 
 
 def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None]:
@@ -186,7 +189,7 @@ def _row(tray: Tray, breakage: Breakage, grains: list[Grain], asked: _Asked) -> 
         whole_length_assumed=breakage.source != "given",
         grains=grains,
     )
-    lot = summarise_lot([row], asked.model, expect=asked.expect)
+    lot = pooled([row], asked.model, asked.expect, {})
     shares = {name: round(own.share, 4) for name, own in lot.shares.items()}
     sizes: dict[str, Any] = dict(lot.sizes)
     for name in ("length_px", "width_px"):

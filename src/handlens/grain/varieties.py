@@ -8,8 +8,8 @@ import numpy as np
 from handlens.extraction.workers import Reading
 from handlens.grain.rows import Grain
 from handlens.grain.tray import Tray
-from handlens.model.file import load
-from handlens.model.model import Model
+from handlens.model.file import as_model
+from handlens.model.model import Model, verdicts
 from handlens.support.errors import HandlensError
 from handlens.support.typed import PathLike
 
@@ -21,7 +21,7 @@ _MOST_UNFAMILIAR = 0.5
 def grain_model(name: Model | PathLike | None) -> Model:
     """Return the model itself or from its file; "koklu" and None are the shipped head."""
     shipped = name is None or (str(name) == "koklu" and not Path("koklu").is_file())
-    model = name if isinstance(name, Model) else load(SHIPPED_HEAD if shipped or not name else name)
+    model = as_model(SHIPPED_HEAD if shipped or name is None else name)
     if "kernel" not in model.recipe.subjects:
         raise HandlensError(
             f"a '{model.recipe.name}' model cannot name grains on a tray: train one with --preset "
@@ -33,7 +33,7 @@ def grain_model(name: Model | PathLike | None) -> Model:
 def with_varieties(tray: Tray, grains: list[Grain], model: Model, reading: Reading) -> list[Grain]:
     """If most grains are unfamiliar, all are, and none is named."""
     whole = [index for index, grain in enumerate(grains) if grain.kind == "whole"]
-    answers = list(model.verdicts([tray.kernel(index) for index in whole], reading))
+    answers = list(verdicts(model, [tray.kernel(index) for index in whole], reading))
     known = np.array([own.status in ("ok", "unsure") for own in answers], bool)
     known &= np.count_nonzero(~known) <= _MOST_UNFAMILIAR * len(known)
     named = list(grains)

@@ -4,6 +4,8 @@ import bisect
 import math
 import re
 
+from handlens.support.errors import UsageError
+
 #: For each scale, the highest whole percentage of each grade.
 _SCALES = {
     "bacterial-blight": {5: 1, 12: 3, 25: 5, 50: 7, 100: 9},
@@ -21,6 +23,13 @@ def disease_named(label: str) -> str | None:
     """Return the one of `DISEASES` that a class name stands for, if any."""
     letters = re.sub(r"[^a-z]", "", label.lower())
     return next((name for name, forms in _SPELLINGS.items() if re.fullmatch(forms, letters)), None)
+
+
+def scale_named(disease: str | None) -> str | None:
+    """Return the one of `DISEASES` on which a user wants all leaves graded, if any."""
+    if disease is not None and disease_named(disease) is None:
+        raise UsageError(f"no scale for '{disease}': choose from {', '.join(DISEASES)}")
+    return disease_named(disease or "")
 
 
 def grade(disease: str | None, percent: float) -> int | None:

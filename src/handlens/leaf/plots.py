@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from handlens.leaf.grades import disease_named, grade
+from handlens.leaf.grades import grade, scale_named
 from handlens.leaf.survey import NO_LESIONS, LeafRow
 from handlens.photos.source import Skipped
+from handlens.photos.tabular import RowList
 from handlens.splits.repeats import DUPLICATE
+from handlens.support.public import public, require
 
 
 @dataclass(frozen=True)
@@ -31,11 +33,39 @@ class Plot:
     columns: dict[str, str]
 
 
-def summarise_plots(rows: Sequence[LeafRow], disease: str | None = None) -> list[Plot]:
-    plots: dict[str, list[LeafRow]] = {}
+class Plots(RowList[Plot]):
+    """A list of `Plot`."""
+
+    row_type = Plot
+
+
+@public
+def summarise_plots(rows: Sequence[LeafRow], *, disease: str | None = None) -> Plots:
+    """Pool the leaves of each plot.
+
+    Parameters
+    ----------
+    rows : sequence of LeafRow
+        From `survey_leaves`.
+    disease : {"bacterial-blight", "brown-spot"}, optional
+        Grade each plot's mean on this disease's scale.
+
+    Returns
+    -------
+    Plots
+        A list with a `Plot` for each.
+
+    Examples
+    --------
+    >>> plots = handlens.summarise_plots(handlens.survey_leaves("leaves"))
+    >>> [(plot.plot, plot.leaves) for plot in plots]
+    [('leaves/spots', 3), ('leaves/streak', 3)]
+    """
+    plots, scale = dict[str, list[LeafRow]](), scale_named(disease)
     for row in rows:
+        require(row, LeafRow, "the rows that `survey_leaves` returns")
         plots.setdefault(row.plot, []).append(row)
-    return [_plot(name, own, disease_named(disease or "")) for name, own in sorted(plots.items())]
+    return Plots(_plot(name, leaves, scale) for name, leaves in sorted(plots.items()))
 
 
 def finding(row: LeafRow) -> str:

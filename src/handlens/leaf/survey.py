@@ -7,12 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
-from handlens.leaf.grades import DISEASES, disease_named, grade
+from handlens.leaf.grades import disease_named, grade, scale_named
 from handlens.leaf.outline import find_leaves
 from handlens.leaf.recipes import LEAF_VIEW
 from handlens.leaf.severity import NARROWEST, Blade, alone, measure_blades, overlay
-from handlens.model.file import load
-from handlens.model.model import Model, Prediction
+from handlens.model.file import as_model
+from handlens.model.model import Model, verdicts
+from handlens.model.prediction import Prediction
 from handlens.photos.copying import OutputFolder
 from handlens.photos.dataset import read_dataset
 from handlens.photos.decode import decoded
@@ -21,9 +22,11 @@ from handlens.photos.find import Photos, as_photos, gather
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, PhotoArray, check_positive, warn_skipped
 from handlens.photos.table import TABLE_SUFFIXES
+from handlens.photos.tabular import RowList
 from handlens.splits.repeats import DUPLICATE, duplicate_of, find_repeats
-from handlens.support.errors import UnreadablePhotoError, UsageError
+from handlens.support.errors import UnreadablePhotoError
 from handlens.support.files import safe_name
+from handlens.support.public import public
 from handlens.support.typed import PathLike
 
 SHIPPED_HEAD = Path(__file__).with_name("leaf.lens")
@@ -60,9 +63,16 @@ class LeafRow:
     columns: dict[str, str] = field(default_factory=dict)
 
 
+class LeafRows(RowList[LeafRow]):
+    """A list of `LeafRow`."""
+
+    row_type = LeafRow
+
+
+@public
 def survey_leaves(
     photos: Photos,
-    model: Model | None = None,
+    model: Model | PathLike | None = None,
     *,
     disease: str | None = None,
     px_per_mm: float | None = None,
@@ -70,30 +80,35 @@ def survey_leaves(
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
-) -> list[LeafRow]:
+) -> LeafRows:
     """Diagnose and measure every leaf in the photos.
-
-    A photo that a plot has twice is measured once: the other has one row, a "duplicate".
 
     Parameters
     ----------
-    photos : as for `Model.predict`; a table with a path column also works
-    model : Model, optional
-        The shipped head by default.
-    disease : str, optional
+    photos : path, array or Pillow image, or a sequence of them
+        Photos, folders, zips, or a table with a path column. A leaf's plot is its folder, or the
+        table's plot column.
+    model : Model or path, optional
+        Your own model, in place of the shipped one.
+    disease : {"bacterial-blight", "brown-spot"}, optional
         Grade every leaf on this disease's scale, whatever its diagnosis.
-    px_per_mm : float, optional
-        The scale of the photos, in their own pixels.
-    overlays : folder, optional
-        Where to write a picture of what was measured in each photo.
+
+    Returns
+    -------
+    LeafRows
+        A list with a `LeafRow` for each leaf. `summarise_plots` pools them.
+
+    Examples
+    --------
+    >>> rows = handlens.survey_leaves("leaves/spots", disease="brown-spot")
+    >>> round(rows[0].affected_percent), rows[0].grade
+    (8, 4)
     """
-    scale = None if disease is None else disease_named(disease)
-    if disease is not None and scale is None:
-        raise UsageError(f"no scale for '{disease}': choose from {', '.join(DISEASES)}")
+    scale = scale_named(disease)
     check_positive("the pixels per mm", px_per_mm)
     reading, found = Reading(jobs, cache, progress), list(_blank_rows(photos))
     folder = None if overlays is None else OutputFolder(Path(overlays))
-    judge = model or load(SHIPPED_HEAD)
+    judge = as_model(SHIPPED_HEAD if model is None else model)
 
     def one(at: int) -> tuple[list[LeafRow], bytes | None]:
         rows, drawn = _survey(*found[at], judge, cache, with_overlay=folder is not None)
@@ -119,7 +134,7 @@ def survey_leaves(
             len(plots),
             " and ".join(given[at].path for at in plots.values()),
         )
-    return [row for at in range(len(found)) for row in results[at]]
+    return LeafRows(row for at in range(len(found)) for row in results[at])
 
 
 def _blank_rows(photos: Photos) -> Iterator[tuple[Photo, LeafRow]]:
@@ -162,7 +177,7 @@ def _survey(
     shown = [PhotoArray(photo.path, picture) if model.recipe.view == view else photo]
     if leaves is not None and len(blades) > 1:
         shown = [PhotoArray(photo.path, alone(picture, leaves, blade)) for blade in blades]
-    rows = [_diagnosed(blank, own) for own in model.verdicts(shown, Reading(1, cache, False))]
+    rows = [_diagnosed(blank, own) for own in verdicts(model, shown, Reading(1, cache, False))]
     if not blades or rows[0].status == "unreadable":
         return [replace(rows[0], withheld=rows[0].reason if blades else _NO_BACKGROUND)], None
     rows = [

@@ -6,10 +6,11 @@ from typing import Self
 import numpy as np
 
 from handlens.learning.calibration import softmax
-from handlens.learning.head import Head, TrainingSet
+from handlens.learning.head import Choices, Head, TrainingSet
 from handlens.learning.rows import in_parts
 from handlens.learning.scaling import Scaler
 from handlens.learning.stored import Stored, Tree
+from handlens.support.errors import UsageError
 from handlens.support.typed import Floats, Integers
 
 
@@ -28,6 +29,12 @@ class LinearHead(Head):
         " of them entered as rows with a target of zero, unless that cost accuracy."
     )
     learns_from_changes = True
+
+    @classmethod
+    def prepared(cls, choices: Choices, epochs: int | None) -> Choices:
+        if choices:
+            raise UsageError(f"no setting '{min(choices)}': the linear head tunes itself")
+        return super().prepared(choices, epochs)
 
     @classmethod
     def fit(cls, training: TrainingSet) -> tuple["LinearHead", Floats]:

@@ -1,6 +1,7 @@
 """Why a model chose one class over the runner-up."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,13 +11,19 @@ from handlens.extraction.extract import extract
 from handlens.extraction.steps import Columns, Step
 from handlens.extraction.workers import Reading
 from handlens.learning.linear import LinearHead
-from handlens.model.heat import heat_map
-from handlens.model.model import Model, Prediction
+from handlens.model.file import as_model
+from handlens.model.heat import heat_map, heated
+from handlens.model.model import Model, verdict
+from handlens.model.prediction import Prediction
 from handlens.model.recipe import families_of, measurements_of
 from handlens.photos.find import OnePhoto, as_photos
-from handlens.photos.source import Photo, at_scale, in_unit
-from handlens.support.errors import HandlensError
-from handlens.support.typed import Floats
+from handlens.photos.preview import data_uri
+from handlens.photos.source import Photo, at_scale, in_unit, picture_of
+from handlens.photos.tabular import Tabular, table_of
+from handlens.photos.view import View
+from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
+from handlens.support.public import public
+from handlens.support.typed import Floats, PathLike, Pixels
 
 _SHOWN = 6
 _PLACES = {"frame": "whole photo", "foreground": "object"}
@@ -35,7 +42,7 @@ class Measurement:
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
+class Explanation(Tabular):
     """`margin` is the log odds of the label against `runner_up`.
 
     It equals `baseline` plus the sum of `parts` (one a feature), and so of `families`. `heat` is a
@@ -52,36 +59,77 @@ class Explanation:
     heat: Floats = field(repr=False)
     photo: Photo = field(repr=False)
 
+    @property
+    def pictures(self) -> tuple[Pixels, Pixels]:
+        """The photo at up to 1,000 pixels, and a grey version with the heat drawn on it."""
+        try:
+            picture = picture_of(self.photo, View("within", 1000))
+        except UnreadablePhotoError as error:
+            raise HandlensError(f"{self.photo.path}: {error}") from None
+        return picture, heated(picture, self.heat)
 
+    def _summary(self) -> list[str]:
+        answer = self.prediction
+        return [
+            f"{answer.label} ({answer.status}), against {self.runner_up}. Orange speaks for it."
+        ]
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        return table_of(Measurement, self.measurements)
+
+    def _repr_html_(self) -> str:
+        images = (
+            f'<img src="{data_uri(picture, 88)}" width="300" alt="">' for picture in self.pictures
+        )
+        return " ".join(images) + super()._repr_html_()
+
+
+@public
 def explain(
-    model: Model,
+    model: Model | PathLike,
     photo: OnePhoto,
     *,
     px_per_mm: float | None = None,
     jobs: int | None = None,
     cache: bool = True,
 ) -> Explanation:
-    """Split the decision on one photo into named parts, and find where its evidence lies."""
+    """Split the decision on one photo into named parts, and find where its evidence lies.
+
+    Parameters
+    ----------
+    photo : path, array or Pillow image
+
+    Returns
+    -------
+    Explanation
+        `write_explanation` makes a page of it.
+
+    Examples
+    --------
+    >>> why = handlens.explain("my.lens", "new-photos/one.jpg")
+    >>> why.prediction.label, why.margin > 0
+    ('plain', True)
+    """
+    model = as_model(model)
     head = model.judge.head
     if not isinstance(head, LinearHead):
         hint = "; `predict` shows its rules" if head.follows_rules else ""
         raise HandlensError(
             f"a '{model.recipe.name}' model does not split into parts, as a general one does{hint}"
         )
-    source, *others = as_photos(photo)
-    (source,) = in_unit([at_scale(source, px_per_mm)], model.recipe.in_mm)
+    if len(given := as_photos(photo)) != 1:
+        raise UsageError("give one photo")
+    (source,) = in_unit([at_scale(given[0], px_per_mm)], model.recipe.in_mm)
     table = extract([source], model.recipe.steps, Reading(jobs, cache))
-    if others or table.skipped:
-        raise HandlensError(
-            "give one photo" if others else f"{source.path}: {table.skipped[0].reason}"
-        )
+    if table.skipped:
+        raise HandlensError(f"{source.path}: {table.skipped[0].reason}")
     values = table.values[0]
     best, second = np.argsort(-head.scores(table.values)[0], kind="stable")[:2].tolist()
     parts = head.parts(table.values, np.array([best]), np.array([second]))[0]
     baseline = float(head.intercepts[best] - head.intercepts[second])
     totals = np.bincount(families_of(model.recipe, table.columns), parts)
     return Explanation(
-        prediction=model.verdict(source.path, values),
+        prediction=verdict(model, source.path, values),
         runner_up=model.classes[second],
         margin=baseline + float(parts.sum()),
         baseline=baseline,

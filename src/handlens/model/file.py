@@ -1,5 +1,6 @@
 """The model file; docs/model-file.md describes it."""
 
+import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from handlens.photos.outputs import check_output
 from handlens.splits.seen import Seen
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.files import atomic_write
+from handlens.support.public import public
 from handlens.support.schema import TEXT, list_of
 from handlens.support.typed import Array, PathLike
 
@@ -66,12 +68,37 @@ def save(model: Model, path: Path) -> None:
         write_archive(stream, manifest, arrays)
 
 
+@public
 def load(path: PathLike) -> Model:
-    """Open a model file. No code from the file is run."""
+    """Open a model file. No code from the file is run.
+
+    Parameters
+    ----------
+    path : path
+        A file that `Model.save` or `handlens train` wrote, in this or an earlier version.
+
+    Returns
+    -------
+    Model
+
+    Examples
+    --------
+    >>> handlens.load("my.lens").classes
+    ['plain', 'ridged', 'speckled']
+    """
     path = Path(path)
     if not path.is_file():
         raise HandlensError(f"there is no model file {path}: `handlens train` makes one")
     return read_archive(path, FORMAT, FORMAT_VERSION, _model, _FIELDS)
+
+
+def as_model(model: Model | PathLike) -> Model:
+    """Return a model that was given as itself, or as its file."""
+    if isinstance(model, Model):
+        return model
+    if not isinstance(model, str | os.PathLike):
+        raise UsageError(f"model must be a handlens.Model or its file, not {type(model).__name__}")
+    return load(model)
 
 
 def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:

@@ -20,6 +20,9 @@ from handlens.support.typed import Floats, Pixels
 #: The covering window's side, as a share of the picture's, and its positions along each side.
 _WINDOW, _POSITIONS = 0.2, 9
 HEAT_SIDE = 45
+_FOR, _AGAINST = (230, 80, 0), (0, 114, 178)
+#: A fall in log odds below this is never drawn at full strength, lest noise look like evidence.
+_FAINTEST = 0.3
 
 
 def heat_map(
@@ -51,6 +54,16 @@ def heat_map(
                 cv2.resize(patches - np.median(patches), (HEAT_SIDE, HEAT_SIDE)) * _WINDOW**2
             )
     return np.asarray(np.mean(maps, axis=0))
+
+
+def heated(picture: Pixels, heat: Floats) -> Pixels:
+    """Tint a grey copy, so that the photo's own colours cannot pass for heat."""
+    blurred = np.asarray(cv2.GaussianBlur(heat, (0, 0), 1.5), float)
+    smooth = blurred / max(np.abs(blurred).max(), _FAINTEST)
+    strength = cv2.resize(smooth, picture.shape[1::-1], interpolation=cv2.INTER_LINEAR)[:, :, None]
+    grey = 40 + 0.8 * cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[:, :, None]
+    cover = 0.7 * np.abs(strength) ** 1.3
+    return np.asarray((1 - cover) * grey + cover * np.where(strength > 0, _FOR, _AGAINST), np.uint8)
 
 
 def _by_covering(

@@ -1,5 +1,6 @@
 """The fitted model."""
 
+import html
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,51 +11,32 @@ from handlens.extraction.extract import measure_photos
 from handlens.extraction.workers import Reading
 from handlens.learning.head import STATUSES
 from handlens.learning.judge import Judge
+from handlens.model.prediction import Prediction, Predictions, RuledPrediction
 from handlens.model.recipe import Recipe
 from handlens.model.score import CurvePoint, Score
+from handlens.model.sorting import check_sorting_folder, sorted_into
 from handlens.photos.find import Photos, gather
 from handlens.photos.source import Photo, Skipped, at_scale, in_unit
 from handlens.splits.seen import Seen
+from handlens.support.public import public
 from handlens.support.typed import Floats, PathLike
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """The verdict on one photo. `label` is the best guess, and None only if it is unreadable.
-
-    `status` is "ok", "unsure", "unfamiliar" or "unreadable"; `reason` says why it is not "ok".
-    """
-
-    path: str
-    label: str | None
-    confidence: float | None
-    status: str
-    reason: str | None = None
-    probabilities: dict[str, float] = field(default_factory=dict)
-
-
-def prediction_rows(rows: Sequence[Prediction], classes: Sequence[str]) -> Iterator[list[object]]:
-    """Yield a header, and a table row for each prediction."""
-    own = ["path", "label", "confidence", "status", "reason"]
-    yield [*own, *(f"p({name})" for name in classes)]
-    for row in rows:
-        yield [*(getattr(row, name) for name in own), *map(row.probabilities.get, classes)]
-
-
-@dataclass(frozen=True)
-class RuledPrediction(Prediction):
-    """`rules` has each rule that was tried, with its values, in order."""
-
-    rules: list[str] = field(default_factory=list)
+from handlens.support.words import quoted
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
     """A classifier, from `handlens.train` or `handlens.load`.
 
-    `score` is its accuracy on photos that it had not seen. `skipped` lists the photos that
-    training could not use; it is not saved, since a model file holds no paths. `ranges` has the
-    10th, 50th and 90th percentile of each measurement, as (classes, 3, measurements).
+    Attributes
+    ----------
+    classes : list of str
+    score : Score or None
+        How well it did on photos that it had not seen.
+    recipe : Recipe
+    curve : list of CurvePoint
+        The accuracy after training on fewer photos, if that was measured.
+    skipped : list of Skipped
+        The photos that training could not use. It is not saved, since a model file holds no paths.
     """
 
     classes: list[str]
@@ -62,66 +44,105 @@ class Model:
     recipe: Recipe = field(repr=False)
     judge: Judge = field(repr=False)
     seen: Seen = field(repr=False)
+    #: The 10th, 50th and 90th percentile of each measurement, as (classes, 3, measurements).
     ranges: Floats = field(repr=False)
     curve: list[CurvePoint] = field(default_factory=list, repr=False)
     skipped: list[Skipped] = field(default_factory=list, repr=False)
 
+    @public
     def predict(
         self,
         photos: Photos,
         *,
+        sort_into: PathLike | None = None,
         px_per_mm: float | None = None,
         scheduler: str | None = None,
         jobs: int | None = None,
         cache: bool = True,
         progress: bool = True,
-    ) -> list[Prediction]:
-        """Return a row for each photo, readable or not.
+    ) -> Predictions:
+        """Name the class of each photo.
 
         Parameters
         ----------
-        photos : path, array or Pillow image, or a sequence of them
-            Folders and zips are searched at every depth. An array is RGB, of shape
-            (rows, columns, 3), or grey.
-        px_per_mm : float, optional
-            The photos' scale, for a grain model that was trained with one.
+        sort_into : path, optional
+            A folder for a copy of each photo, in a folder for its class. Photos that need a look
+            go to `_unsure` and `_unfamiliar`.
+
+        Returns
+        -------
+        Predictions
+            A list with a `Prediction` for each photo, readable or not.
+
+        Examples
+        --------
+        >>> (row,) = handlens.load("my.lens").predict("new-photos/one.jpg", sort_into="sorted")
+        >>> row.label, row.status
+        ('plain', 'ok')
         """
+        reading = Reading(jobs, cache, progress, scheduler)
+        if sort_into is not None:
+            check_sorting_folder(Path(sort_into))
         found = [at_scale(photo, px_per_mm) for photo in gather(photos)]
-        return list(self.verdicts(found, Reading(jobs, cache, progress, scheduler)))
+        rows = list(verdicts(self, found, reading))
+        if sort_into is not None and rows:
+            rows = sorted_into(Path(sort_into), found, rows, self.classes)
+        return Predictions(rows, self.classes)
 
-    def verdicts(self, photos: Sequence[Photo], reading: Reading) -> Iterator[Prediction]:
-        photos = in_unit(photos, self.recipe.in_mm)
-        for photo, row in zip(
-            photos, measure_photos(photos, self.recipe.steps, reading), strict=True
-        ):
-            if isinstance(row, Skipped):
-                yield Prediction(photo.path, None, None, "unreadable", row.reason)
-            else:
-                yield self.verdict(photo.path, row.values)
-
-    def verdict(self, path: str, values: Floats) -> Prediction:
-        (shares,), (status,) = self.judge.decide(values[None])
-        best, second = np.argsort(-shares, kind="stable")[:2]
-        reasons = (
-            None,
-            f"it could also be {self.classes[second]}",
-            "it is unlike the training photos",
-        )
-        named = dict(zip(self.classes, shares.tolist(), strict=True))
-        answer = (
-            path,
-            self.classes[best],
-            float(shares[best]),
-            STATUSES[status],
-            reasons[status],
-            named,
-        )
-        if self.judge.head.follows_rules:
-            return RuledPrediction(*answer, self.judge.head.rules(values))
-        return Prediction(*answer)
-
+    @public
     def save(self, path: PathLike) -> None:
-        """Write the model as one file. Only another model is ever overwritten."""
+        """Write the model as one file.
+
+        Parameters
+        ----------
+        path : path
+            The file, best named like "my.lens". It replaces only another model.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> handlens.train("photos", pretrained=False).save("other.lens")
+        """
         from handlens.model.file import save
 
         save(self, Path(path))
+
+    def _repr_html_(self) -> str:
+        about = f"A '{self.recipe.name}' model of {quoted(self.classes, 20)}."
+        return f"<p>{html.escape(about)}</p>{self.score._repr_html_() if self.score else ''}"
+
+
+def verdicts(model: Model, photos: Sequence[Photo], reading: Reading) -> Iterator[Prediction]:
+    """Measure the photos, and yield the model's answer for each."""
+    photos = in_unit(photos, model.recipe.in_mm)
+    for photo, row in zip(photos, measure_photos(photos, model.recipe.steps, reading), strict=True):
+        if isinstance(row, Skipped):
+            yield Prediction(photo.path, None, None, "unreadable", row.reason)
+        else:
+            yield verdict(model, photo.path, row.values)
+
+
+def verdict(model: Model, path: str, values: Floats) -> Prediction:
+    """Return the model's answer for one row of measurements."""
+    (shares,), (status,) = model.judge.decide(values[None])
+    best, second = np.argsort(-shares, kind="stable")[:2]
+    reasons = (
+        None,
+        f"it could also be {model.classes[second]}",
+        "it is unlike the training photos",
+    )
+    named = dict(zip(model.classes, shares.tolist(), strict=True))
+    answer = (
+        path,
+        model.classes[best],
+        float(shares[best]),
+        STATUSES[status],
+        reasons[status],
+        named,
+    )
+    if model.judge.head.follows_rules:
+        return RuledPrediction(*answer, model.judge.head.rules(values))
+    return Prediction(*answer)

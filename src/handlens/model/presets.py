@@ -5,6 +5,28 @@ from dataclasses import replace
 from handlens.catalog import HEADS, METHODS, PRESETS, UNPRETRAINED
 from handlens.model.recipe import Recipe, check_recipe, is_pretrained
 from handlens.support.errors import UnknownNameError, UsageError
+from handlens.support.public import public
+
+
+@public
+def get_recipe(name: str, *, pretrained: bool = True) -> Recipe:
+    """Return a built-in recipe, to look at or to change.
+
+    Parameters
+    ----------
+    name : str
+        A preset, such as "general", or a method, such as "azim-svm".
+
+    Returns
+    -------
+    Recipe
+
+    Examples
+    --------
+    >>> handlens.get_recipe("leaf").families
+    ['colour', 'texture', 'spots', 'embedding']
+    """
+    return _recipe_of(name, pretrained)
 
 
 def preset_recipe(
@@ -25,6 +47,8 @@ def _recipe_of(method: str | Recipe, pretrained: bool) -> Recipe:
     if isinstance(method, Recipe):
         check_recipe(method)
         recipe = method
+    elif not isinstance(method, str):
+        raise UsageError(f"a method must be a name or a Recipe, not {type(method).__name__}")
     elif method in UNPRETRAINED and not pretrained:
         recipe = UNPRETRAINED[method]
     elif method in PRESETS or method in METHODS:

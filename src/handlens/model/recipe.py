@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from handlens.catalog import AUGMENTERS, DESCRIPTORS, HEADS, SUBJECTS
+from handlens.catalog import AUGMENTERS, DESCRIPTORS, HEADS, METHODS, PRESETS, SUBJECTS
 from handlens.descriptors.descriptor import EMBEDDING, PIXELS
 from handlens.extraction.steps import Columns, Step, columns_of, measure
 from handlens.extraction.subject import Subject
@@ -193,6 +193,8 @@ def check_recipe(recipe: Recipe) -> None:
         json.dumps([recipe.choices, *(step.options for step in recipe.steps)], allow_nan=False)
     except (TypeError, ValueError) as error:
         raise UsageError(f"options must be plain numbers, text and lists: {error}") from None
+    if HEADS[recipe.head].needs_every_step and not _has_built_in_steps(recipe):
+        raise UsageError(f"the head '{recipe.head}' takes only the steps of its built-in recipes")
     weights = list(recipe.weights.values())
     if not all(isinstance(weight, int | float) and weight >= 0 for weight in weights) or not any(
         weights
@@ -215,3 +217,8 @@ def check_recipe(recipe: Recipe) -> None:
     name, uses = Counter(columns_of(recipe.steps).names).most_common(1)[0]
     if uses > 1:
         raise UsageError(f"several steps give a value '{name}': give each its own prefix")
+
+
+def _has_built_in_steps(recipe: Recipe) -> bool:
+    built_in = (*PRESETS.values(), *METHODS.values())
+    return any((other.head, other.steps) == (recipe.head, recipe.steps) for other in built_in)

@@ -1,8 +1,10 @@
 """How well a model did on photos that it had not seen."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import astuple, dataclass, fields
 
-from handlens.support.words import percent
+from handlens.photos.tabular import Tabular
+from handlens.support.words import counted, percent
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class Steadiness:
 
 
 @dataclass(frozen=True)
-class Score:
+class Score(Tabular):
     """Figures from 0 to 1 over `n` photos, which form `groups` independent groups.
 
     `interval` is the accuracy's 95% interval. `confusion` has true classes in rows and predicted
@@ -77,3 +79,28 @@ class Score:
     confusion: list[list[float]]
     method: str
     steadiness: Steadiness | None = None
+
+    @property
+    def in_words(self) -> list[str]:
+        """The main figures, as a few lines."""
+        low, high = map(percent, self.interval)
+        grouped = f" in {self.groups:,} independent groups" if self.groups < self.n else ""
+        area = "" if self.roc_auc is None else f", ROC-AUC {self.roc_auc:.3f}"
+        among_ok = (
+            "" if self.ok_accuracy is None else f"; {percent(self.ok_accuracy)} of those were right"
+        )
+        return [
+            f"Accuracy {percent(self.accuracy)}  (95% interval {low} to {high})",
+            f"Measured on {counted(self.n, 'photo')}{grouped}: {self.method}.",
+            f"Balanced accuracy {percent(self.balanced_accuracy)}, kappa {self.kappa:.3f}{area}",
+            f"It stood by {percent(self.ok_share)} of its answers (status ok){among_ok}.",
+            *([self.steadiness.in_words] if self.steadiness else []),
+        ]
+
+    def _summary(self) -> list[str]:
+        return self.in_words
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        yield ["class", *(field.name for field in fields(ClassScore))]
+        for name, figures in self.per_class.items():
+            yield [name, *astuple(figures)]

@@ -3,15 +3,22 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from handlens.model.model import Prediction
+from handlens.model.prediction import Prediction
 from handlens.photos.copying import OutputFolder
 from handlens.photos.made import UNFAMILIAR, UNSURE
+from handlens.photos.outputs import check_output_folder
 from handlens.photos.source import Photo, PhotoFile
-from handlens.support.errors import UnreadablePhotoError
+from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.files import numbered_names, safe_name
 
 
-def sort_into(
+def check_sorting_folder(folder: Path) -> None:
+    if folder.is_file():
+        raise HandlensError(f"{folder} is a file: give --sort-into a folder")
+    check_output_folder(folder)
+
+
+def sorted_into(
     folder: Path, photos: Sequence[Photo], rows: Sequence[Prediction], classes: Sequence[str]
 ) -> list[Prediction]:
     """Copy each readable photo into its class's folder, and return the rows.

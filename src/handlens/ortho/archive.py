@@ -8,7 +8,7 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -17,7 +17,7 @@ from handlens.photos.copying import copy_to
 from handlens.photos.find import list_pictures
 from handlens.photos.made import LEDGER, PRIVATE
 from handlens.photos.source import PhotoFile, Skipped
-from handlens.support.errors import HandlensError, UnreadablePhotoError
+from handlens.support.errors import HandlensError, NewerFileError, UnreadablePhotoError
 from handlens.support.files import (
     atomic_write,
     cause_of,
@@ -25,6 +25,7 @@ from handlens.support.files import (
     numbered_names,
     rename_to_free_name,
 )
+from handlens.support.schema import FLAG, NUMBER, TEXT, WHOLE, dict_of, list_of, optional, record
 
 REVIEW, DISCARDED, UNNAMED = "review", "discarded", "unnamed-"
 _LEDGER_VERSION = 1
@@ -69,6 +70,27 @@ class Entry:
     @property
     def corrected(self) -> bool:
         return self.view != (self.suggested if self.status == "ok" else None)
+
+
+#: The ledger's form. A change to it is a new `_LEDGER_VERSION`, and must read the old one.
+_ENTRIES = list_of(
+    record(
+        Entry,
+        digest=TEXT,
+        file=TEXT,
+        content=TEXT,
+        stamp=list_of(WHOLE),
+        source=TEXT,
+        taken=optional(NUMBER),
+        suggested=optional(TEXT),
+        status=TEXT,
+        confidence=optional(NUMBER),
+        turned=FLAG,
+        sharpness=optional(NUMBER),
+        chosen=FLAG,
+        columns=dict_of(TEXT),
+    )
+)
 
 
 class Archive:
@@ -148,7 +170,7 @@ class Archive:
         if not self.dry:
             ledger = {
                 "version": _LEDGER_VERSION,
-                "photos": [*map(asdict, self.entries.values())],
+                "photos": _ENTRIES.write(self.entries.values()),
                 "made": self.made,
             }
             with atomic_write(self._ledger) as stream:
@@ -165,7 +187,9 @@ class Archive:
             ledger = json.loads(self._ledger.read_bytes())
             if ledger["version"] <= _LEDGER_VERSION:
                 self.made = dict(ledger["made"])
-                return [Entry(**own) for own in ledger["photos"]]
+                return list(_ENTRIES.read(ledger["photos"]))
+        except NewerFileError:
+            pass
         except (ValueError, KeyError, TypeError):
             raise HandlensError(
                 f"{self._ledger} is damaged: delete it, and it is rebuilt from the folders"

@@ -10,7 +10,8 @@ import numpy as np
 from handlens.extraction.workers import Reading, in_order
 from handlens.learning.head import STATUSES
 from handlens.model.file import load
-from handlens.model.model import Model, Prediction
+from handlens.model.model import Model, verdicts
+from handlens.model.prediction import Prediction
 from handlens.ortho.augmentation import TURNED
 from handlens.ortho.casts import has_gums, is_cast, is_grey
 from handlens.ortho.cues import view_cues
@@ -83,7 +84,7 @@ def name_views(
         if named.view in OTHER_SIDE and settings.flips(named.view):
             named = replace(named, view=OTHER_SIDE[named.view])
         if model is not None:
-            (own,) = model.verdicts([small if model.recipe.view == RECORD_VIEW else photo], quiet)
+            (own,) = verdicts(model, [small if model.recipe.view == RECORD_VIEW else photo], quiet)
             named = _by_clinic(named, own, model, shares)
         return replace(named, digest=digest.hex(), taken=None if math.isnan(taken) else taken)
 
@@ -97,7 +98,7 @@ def named_by_head(
     if is_grey(picture):
         novelty = replace(head.judge.novelty, reach=_GREY_REACH * head.judge.novelty.reach)
         head = replace(head, judge=replace(head.judge, novelty=novelty))
-    (answer,) = head.verdicts([PhotoArray(photo.path, picture)], reading)
+    (answer,) = verdicts(head, [PhotoArray(photo.path, picture)], reading)
     return _by_head(photo, answer, head, picture), answer.probabilities
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
+from handlens.model.file import as_model
 from handlens.model.model import Model
 from handlens.ortho.archive import UNNAMED, Archive, Entry
 from handlens.ortho.filing import enter, name_sitting, patient_folder, unnamed, visit_for
@@ -23,9 +24,11 @@ from handlens.photos.find import as_photos, gather, lies_in, normalised, require
 from handlens.photos.made import PRIVATE
 from handlens.photos.outputs import check_output
 from handlens.photos.source import PhotoFile, warn_skipped
+from handlens.photos.tabular import Tabular, table_of
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.files import atomic_write, explaining, locked
 from handlens.support.partials import clear_leftovers, folders_in
+from handlens.support.public import public
 from handlens.support.typed import PathLike
 from handlens.support.words import quoted
 
@@ -55,20 +58,27 @@ class RecordRow:
 
 
 @dataclass(frozen=True)
-class Records:
+class Records(Tabular):
     """`visits` are those that the photos belong to, or all if none was given."""
 
     rows: list[RecordRow]
     visits: list[Visit]
     notes: list[str]
 
+    def _summary(self) -> list[str]:
+        return self.notes
 
+    def _table(self) -> Iterator[Sequence[object]]:
+        return table_of(RecordRow, self.rows)
+
+
+@public
 def sort_records(
     photos: PathLike | Iterable[PathLike | PhotoFile],
     folder: PathLike,
     *,
     patient: str | None = None,
-    model: Model | None = None,
+    model: Model | PathLike | None = None,
     method: str | None = None,
     settings: PathLike | None = None,
     dry_run: bool = False,
@@ -82,18 +92,33 @@ def sort_records(
     ----------
     photos : path, or a sequence of them
         Photos, folders or zips. With none, corrections made in `folder` are carried out.
+    folder : path
+        The folder of records. It is made if need be.
     patient : str, optional
-        Whose they are. By default, their folders say.
-    model : Model, optional
-        A clinic's own, for the views that it knows.
+        Whose photos they are. By default, their folders say.
+    model : Model or path, optional
+        A clinic's own model, for the views that it knows.
     method : "riri-rules", optional
-        Name the views by the paper's rules, in place of the shipped head.
+        Name the views by the paper's rules, in place of the shipped model.
     settings : path, optional
         The clinic's settings; clinic.toml in `folder` by default.
     dry_run : bool
-        Write nothing.
+        Work out the plan, and write nothing.
+
+    Returns
+    -------
+    Records
+        Its `rows` have a `RecordRow` for each photo, and its `visits` say what is missing.
+
+    Examples
+    --------
+    >>> records = handlens.sort_records("views", "records", patient="12", dry_run=True)
+    >>> len(records.rows), records.rows[0].patient
+    (6, '12')
     """
-    sources = as_photos(photos)
+    sources, model = as_photos(photos), None if model is None else as_model(model)
+    if not all(isinstance(source, PhotoFile) for source in sources):
+        raise UsageError("records are copies of files: give paths, not pictures in memory")
     given = [Path(own.path) for own in sources]
     folder, reading = Path(folder), Reading(jobs, cache, progress)
     _check_call(given, folder, patient, method)

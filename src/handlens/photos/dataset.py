@@ -1,6 +1,7 @@
 """Labelled photos, from class folders, a zip of them, or a table."""
 
 import logging
+import os
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from handlens.photos.locating import Wanted, locate
 from handlens.photos.made import UNFAMILIAR, UNSURE, Parts
 from handlens.photos.source import Photo, PhotoFile, Skipped, at_scale
 from handlens.photos.table import TABLE_SUFFIXES, read_table
-from handlens.support.errors import HandlensError
+from handlens.support.errors import HandlensError, UsageError
 from handlens.support.typed import PathLike
 
 _COLUMNS = {
@@ -68,6 +69,11 @@ def read_dataset(
     """
     if isinstance(data, Dataset):
         return data
+    if not isinstance(data, str | os.PathLike):
+        raise UsageError(
+            f"data must be the path of a folder, a zip or a table, not {type(data).__name__}: for "
+            "photos and labels in memory, use handlens.ImageClassifier"
+        )
     path = Path(data)
     if path.is_dir() or is_zip(path):
         dataset = _from_folders(path, known_classes, need_labels)

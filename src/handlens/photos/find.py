@@ -28,7 +28,7 @@ from handlens.photos.made import (
 )
 from handlens.photos.source import CLOSED, Photo, PhotoArray, PhotoFile
 from handlens.photos.zips import name_of, open_zip, unreadable_names
-from handlens.support.errors import HandlensError
+from handlens.support.errors import HandlensError, UsageError
 from handlens.support.typed import Array, PathLike
 from handlens.support.words import counted, quoted
 
@@ -163,11 +163,21 @@ def as_photos(photos: Photos) -> list[Photo]:
         if isinstance(item, Photo)
         else PhotoFile(os.fspath(item))
         if isinstance(item, str | os.PathLike)
-        else PhotoArray(
-            f"<picture {index}>", item if isinstance(item, Image.Image) else np.asarray(item)
-        )
+        else PhotoArray(f"<picture {index}>", _in_memory(item))
         for index, item in enumerate(_items(photos))
     ]
+
+
+def _in_memory(picture: object) -> Array | Image.Image:
+    if isinstance(picture, Image.Image):
+        return picture
+    if not (isinstance(picture, list | tuple) or hasattr(picture, "__array__")):
+        raise _not_a_photo(picture)
+    return np.asarray(picture)
+
+
+def _not_a_photo(given: object) -> UsageError:
+    return UsageError(f"photos must be paths, arrays or Pillow images, not {type(given).__name__}")
 
 
 def _items(photos: Photos) -> Iterator[OnePhoto]:
@@ -181,8 +191,27 @@ def _items(photos: Photos) -> Iterator[OnePhoto]:
         if column.shape[1] != 1:
             raise HandlensError(f"give one column of paths, not {column.shape[1]}")
         yield from column[:, 0]
-    else:
+    elif isinstance(photos, Iterable) and not isinstance(photos, bytes | dict):
         yield from photos
+    else:
+        raise _not_a_photo(photos)
+
+
+def one_photo_each(X: Photos) -> list[Photo]:
+    """Return the photos of a scikit-learn X, which has one for each sample."""
+    photos = as_photos(X)
+    flat = any(
+        isinstance(photo, PhotoArray) and getattr(photo.picture, "ndim", 2) < 2
+        for photo in photos[:1]
+    )
+    if flat or (isinstance(X, np.ndarray) and len(photos) != len(X)):
+        raise UsageError(
+            "X must have a picture for each sample, but this is a table of numbers or one picture: "
+            "reshape it to (samples, rows, columns), or put it in a list"
+        )
+    if not photos:
+        raise HandlensError("give at least one picture")
+    return photos
 
 
 def _is_litter(name: str) -> bool:

@@ -14,11 +14,25 @@ DEPTHS = (8, 10, 12, 14, 16)
 
 @dataclass(frozen=True)
 class View:
-    """`full` keeps the photo's pixels; `square` stretches the whole frame to `side` x `side`.
+    """The size at which a photo is measured, and how its file becomes pixels.
 
-    `within` shrinks it, in proportion, until it fits that square. `decoding` is the version of the
-    rules by which a file becomes pixels: a saved model keeps the one that it was trained with.
-    A 16-bit picture that does not show its depth is taken to use at least `least_bits`.
+    Parameters
+    ----------
+    fit : {"full", "square", "within"}
+        "full" keeps the photo's pixels. "square" stretches the whole frame to `side` x `side`.
+        "within" shrinks it, in proportion, until it fits that square.
+    side : int
+        In pixels.
+    decoding : int
+        The version of the rules for reading files. A saved model keeps the one it was trained with.
+    least_bits : int
+        A 16-bit picture that does not show its depth is taken to use at least this many bits.
+        Training sets it.
+
+    Examples
+    --------
+    >>> handlens.View("within", 100).shape(300, 400)
+    (75, 100)
     """
 
     fit: Literal["full", "square", "within"] = "full"

@@ -2,27 +2,41 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from handlens.model.explanation import Explanation, Measurement
 from handlens.photos.preview import data_uri
-from handlens.photos.source import picture_of
-from handlens.photos.view import View
 from handlens.report.pages import rendered, write_text
-from handlens.support.typed import Floats, Pixels
-
-_FOR, _AGAINST = (230, 80, 0), (0, 114, 178)
-#: A fall in log odds below this is never drawn at full strength, lest noise look like evidence.
-_FAINTEST = 0.3
+from handlens.support.public import public, require
+from handlens.support.typed import PathLike
 
 
-def write_explanation(path: Path, explanation: Explanation) -> None:
-    write_text(path, explanation_page(explanation))
+@public
+def write_explanation(explanation: Explanation, path: PathLike) -> None:
+    """Write a page that shows why a model chose a photo's class.
+
+    Parameters
+    ----------
+    explanation : Explanation
+        From `explain`.
+    path : path
+        The HTML file. It loads nothing, and holds small copies of photos.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> why = handlens.explain("my.lens", "new-photos/one.jpg")
+    >>> handlens.write_explanation(why, "why.html")
+    """
+    require(explanation, Explanation, "what `explain` returns")
+    write_text(Path(path), explanation_page(explanation))
 
 
 def explanation_page(explanation: Explanation) -> str:
-    picture = picture_of(explanation.photo, View("within", 1000))
+    picture, heated = explanation.pictures
     parts = {**explanation.families, "starting point": explanation.baseline}
     return rendered(
         "explanation.html",
@@ -30,22 +44,12 @@ def explanation_page(explanation: Explanation) -> str:
         explanation=explanation,
         prediction=explanation.prediction,
         picture=data_uri(picture, 88),
-        heated=data_uri(_heated(picture, explanation.heat), 88),
+        heated=data_uri(heated, 88),
         wide=picture.shape[1] > 2 * picture.shape[0],
         parts=parts,
         largest=max(*map(abs, parts.values()), 1e-9),
         ranges=[(own, _places(own)) for own in explanation.measurements],
     )
-
-
-def _heated(picture: Pixels, heat: Floats) -> Pixels:
-    """Tint a grey copy, so that the photo's own colours cannot pass for heat."""
-    blurred = np.asarray(cv2.GaussianBlur(heat, (0, 0), 1.5), float)
-    smooth = blurred / max(np.abs(blurred).max(), _FAINTEST)
-    strength = cv2.resize(smooth, picture.shape[1::-1], interpolation=cv2.INTER_LINEAR)[:, :, None]
-    grey = 40 + 0.8 * cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[:, :, None]
-    cover = 0.7 * np.abs(strength) ** 1.3
-    return np.asarray((1 - cover) * grey + cover * np.where(strength > 0, _FOR, _AGAINST), np.uint8)
 
 
 def _places(measurement: Measurement) -> list[float]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from markupsafe import Markup
@@ -11,8 +12,12 @@ from numpy.typing import ArrayLike
 from handlens.evaluation.comparison import Comparison
 from handlens.evaluation.curves import reliability, roc_curve
 from handlens.evaluation.outcome import Outcome
+from handlens.evaluation.training import TrainedModel, outcome_of
 from handlens.model.score import CurvePoint, Score
 from handlens.report.pages import rendered, write_text
+from handlens.report.reproduction import Reproduction
+from handlens.support.public import public
+from handlens.support.typed import PathLike
 from handlens.support.words import percent
 
 #: Okabe and Ito's colours, which stay apart for colour-blind readers.
@@ -37,16 +42,42 @@ def outcome_figures(outcome: Outcome) -> dict[str, Markup]:
         "roc": roc_figure(outcome),
         "calibration": calibration_figure(outcome),
     }
-    if shares := outcome.family_shares():
+    if shares := outcome.family_shares:
         figures["families"] = bars_figure("Weight by feature family", shares)
     if len(outcome.model.curve) > 1:
         figures["learning-curve"] = learning_figure(outcome.model.curve)
     return figures
 
 
-def write_figures(folder: Path, figures: Mapping[str, Markup]) -> None:
+@public
+def write_figures(
+    result: TrainedModel | Outcome | Comparison | Reproduction[Any], folder: PathLike
+) -> None:
+    """Write a result's figures as SVG files.
+
+    Parameters
+    ----------
+    result : TrainedModel, Outcome, Comparison or Reproduction
+        From `train`, `evaluate`, `compare` or one of the `reproduce_` functions.
+    folder : path
+        It is made if need be.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> handlens.write_figures(handlens.evaluate("my.lens", "test-photos"), "figures")
+    """
+    if isinstance(result, Reproduction):
+        figures = result.figures
+    elif isinstance(result, Comparison):
+        figures = {"comparison": comparison_figure(result)}
+    else:
+        figures = outcome_figures(outcome_of(result))
     for name, figure in figures.items():
-        write_text(folder / f"{name}.svg", figure)
+        write_text(Path(folder, f"{name}.svg"), figure)
 
 
 def confusion_figure(score: Score) -> Markup:

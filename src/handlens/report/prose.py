@@ -15,7 +15,10 @@ from handlens.support.words import counted, percent
 def more_photos(curve: Sequence[CurvePoint]) -> str:
     """Answer "would more photos help?" from the last step of the learning curve."""
     if not curve:
-        return "Train with --report to measure this; the model then keeps the curve."
+        return (
+            "Train with --report, or in Python with learning_curve=True, to measure this. The "
+            "model then keeps the curve."
+        )
     if len(curve) < 2:
         return "Yes. There are too few photos even to draw a learning curve."
     before, now = curve[-2:]

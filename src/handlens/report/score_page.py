@@ -10,6 +10,7 @@ import numpy as np
 
 from handlens.evaluation.audit.finding import by_title
 from handlens.evaluation.outcome import Outcome
+from handlens.evaluation.training import TrainedModel, outcome_of
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.preview import data_uri
 from handlens.photos.source import picture_of
@@ -18,6 +19,8 @@ from handlens.report.figures import outcome_figures
 from handlens.report.pages import rendered, write_text
 from handlens.report.prose import method_paragraph, more_photos
 from handlens.support.errors import UnreadablePhotoError
+from handlens.support.public import public
+from handlens.support.typed import PathLike
 
 Item = TypeVar("Item")
 
@@ -38,8 +41,36 @@ class _Cell:
     rows: list[int]
 
 
-def write_report(path: Path, outcome: Outcome, title: str, reading: Reading) -> None:
-    """Write one HTML file. It shows small copies of some photos, and their names in the data."""
+@public
+def write_report(
+    result: TrainedModel | Outcome,
+    path: PathLike,
+    *,
+    title: str | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
+) -> None:
+    """Write one page with the score, the worst mistakes, the audit and the method.
+
+    Parameters
+    ----------
+    result : TrainedModel or Outcome
+        From `train` or `evaluate`.
+    path : path
+        The HTML file. It loads nothing, and holds small copies of photos.
+    title : str, optional
+        The heading; by default, the file's name.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> model = handlens.train("photos", pretrained=False, learning_curve=True)
+    >>> handlens.write_report(model, "report.html", title="Seeds")
+    """
+    outcome, reading = outcome_of(result), Reading(jobs, progress=progress)
     data, score, answers = outcome.data, outcome.score, outcome.answers
     predicted, confidence = answers.predicted, answers.probabilities.max(axis=2)
     found: dict[tuple[int, int], dict[int, float]] = {}
@@ -48,14 +79,8 @@ def write_report(path: Path, outcome: Outcome, title: str, reading: Reading) -> 
         row = int(outcome.scored[at[1]])
         cell = found.setdefault((int(data.labels[row]), int(predicted[at])), {})
         cell.setdefault(row, float(confidence[at]))
-    wrong = [
-        (sure, row, said)
-        for (true, said), own in found.items()
-        if true != said
-        for row, sure in own.items()
-    ]
-    mistakes = sorted(wrong, reverse=True)[:_MISTAKES]
     row_of = {sample.photo.path: row for row, sample in enumerate(data.samples)}
+    mistakes = [(row_of[answer.path], answer) for answer in outcome.mistakes[:_MISTAKES]]
     problems = [
         (
             own,
@@ -66,7 +91,7 @@ def write_report(path: Path, outcome: Outcome, title: str, reading: Reading) -> 
         )
         for own in by_title(outcome.audit.findings + outcome.audit.suggestions)
     ]
-    elsewhere = [row for _, row, _ in mistakes] + [
+    elsewhere = [row for row, _ in mistakes] + [
         row for _, shown in problems for own in shown for row in own
     ]
     cells = _cells(found, score.confusion, _MOST_PICTURES - len(elsewhere))
@@ -74,7 +99,7 @@ def write_report(path: Path, outcome: Outcome, title: str, reading: Reading) -> 
     pictures = in_order(lambda row: _thumbnail(outcome, row), rows, reading)
     page = rendered(
         "report.html",
-        title=title,
+        title=Path(path).stem if title is None else title,
         outcome=outcome,
         score=score,
         samples=data.samples,
@@ -89,7 +114,7 @@ def write_report(path: Path, outcome: Outcome, title: str, reading: Reading) -> 
         method=method_paragraph(outcome),
         skipped=[(Path(item.path).name, item.reason) for item in data.skipped],
     )
-    write_text(path, page)
+    write_text(Path(path), page)
 
 
 def _cells(

@@ -6,7 +6,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-import numpy as np
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse, JSONResponse, Response
 from pydantic import BaseModel, Field
@@ -14,16 +13,15 @@ from pydantic import BaseModel, Field
 from handlens.evaluation.audit import Audit
 from handlens.evaluation.audit.finding import by_title
 from handlens.evaluation.audit.reshoots import RISK
-from handlens.evaluation.outcome import Outcome, answer_rows
 from handlens.evaluation.training import train_recipe
 from handlens.evaluation.validation import Plan
 from handlens.extraction.workers import Reading
 from handlens.model.explanation import explain
 from handlens.model.file import load
-from handlens.model.model import Model, Prediction, prediction_rows
+from handlens.model.model import Model, verdicts
+from handlens.model.prediction import Prediction, Predictions
 from handlens.model.presets import preset_recipe
 from handlens.photos.dataset import Dataset, Sample
-from handlens.photos.outputs import write_table
 from handlens.photos.source import at_scale
 from handlens.report.explanation_page import explanation_page
 from handlens.report.score_page import write_report
@@ -57,9 +55,11 @@ def answers(store: Store, project: str, csv: bool = False) -> Response:
     own = store.get(project, "classifier")
     items, model = [item for item in own.saved.photos if item.label is None], model_of(own)
     with WORKING:
-        rows = list(model.verdicts([own.photo(item) for item in items], Reading(progress=False)))
+        rows = list(verdicts(model, [own.photo(item) for item in items], Reading(progress=False)))
     if csv:
-        return csv_response(prediction_rows(rows, model.classes), f"{own.saved.name} answers.csv")
+        return csv_response(
+            Predictions(rows, model.classes)._table(), f"{own.saved.name} answers.csv"
+        )
     return JSONResponse(
         [asdict(row) | {"id": item.id} for row, item in zip(rows, items, strict=True)]
     )
@@ -104,7 +104,7 @@ def predictions(model: Model, files: Uploads, px_per_mm: float | None) -> Respon
     photos = [at_scale(as_photo(own), px_per_mm) for own in files]
     with WORKING:
         return JSONResponse(
-            [*map(asdict, model.verdicts(photos, Reading(cache=False, progress=False)))]
+            [*map(asdict, verdicts(model, photos, Reading(cache=False, progress=False)))]
         )
 
 
@@ -149,17 +149,16 @@ def _train(project: Project, options: Training) -> dict[str, Any]:
     result = {"findings": findings, "suggestions": _suggestions(model.audit)}
     if (outcome := model.outcome) is None:
         return result | {"score": None, "withheld": model.withheld, "doubted": []}
-    folder, answers = project.folder / "results", {recipe.name: outcome.answers}
-    write_report(folder / "report.html", outcome, project.saved.name, reading)
-    write_table(
-        folder / "held-out.csv", answer_rows(outcome.data, outcome.scored, outcome.folds, answers)
+    write_report(
+        outcome, project.folder / "results/report.html", title=project.saved.name, progress=False
     )
+    outcome.held_out.save_csv(project.folder / "results/held-out.csv")
     return result | {
         "score": asdict(outcome.score),
         "doubted": [
-            {"id": names[name].id, "said": said}
-            for name, said in _mistakes(outcome)
-            if name in names
+            {"id": names[answer.path].id, "said": answer.predicted}
+            for answer in outcome.mistakes[:_DOUBTED]
+            if answer.path in names
         ],
     }
 
@@ -174,18 +173,4 @@ def _suggestions(audit: Audit) -> list[dict[str, Any]]:
             "pattern": first.details.get("pattern"),
         }
         for first, *others in by_title(audit.suggestions)
-    ]
-
-
-def _mistakes(outcome: Outcome) -> list[tuple[str, str]]:
-    """Return the photos that were most surely called something else while they were left out."""
-    data, shares = outcome.data, outcome.answers.probabilities[0]
-    wrong = [
-        at
-        for at in np.argsort(-shares.max(axis=1))
-        if shares[at].argmax() != data.labels[outcome.scored[at]]
-    ]
-    return [
-        (data.samples[outcome.scored[at]].name, data.classes[shares[at].argmax()])
-        for at in wrong[:_DOUBTED]
     ]

@@ -51,14 +51,11 @@ def measure_grains(store: Store, project: str, options: GrainOptions) -> Job:
             overlays=folder / "overlays",
             progress=False,
         )
-        lot = summarise_lot(rows, model, expect=options.expect, limits=options.limits)
-        files.write_lot(folder, rows, lot, options.expect)
+        lot = summarise_lot(rows, limits=options.limits)
+        files.write_lot(rows, lot, folder)
         return {
             "lot": asdict(lot),
-            "lines": [
-                [name, share and asdict(share), *rest]
-                for name, share, *rest in files.lot_lines(lot, options.expect)
-            ],
+            "lines": [[name, share and asdict(share), *rest] for name, share, *rest in lot.lines],
             "sizes": files.lot_sizes(lot),
             "notes": files.lot_notes(rows, lot),
             "rows": [

@@ -7,9 +7,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from handlens.leaf.plots import finding, summarise_plots
-from handlens.leaf.survey import survey_leaves
-from handlens.photos.outputs import write_table
-from handlens.report.tables import table_rows
+from handlens.leaf.survey import LeafRows, survey_leaves
 from handlens.web.classifier_routes import model_of
 from handlens.web.common import Store, run
 from handlens.web.jobs import Job
@@ -40,10 +38,10 @@ def measure_leaves(store: Store, project: str, options: LeafOptions) -> Job:
             overlays=folder / "overlays",
             progress=False,
         )
-        rows = [replace(row, overlay=below(folder, row.overlay)) for row in rows]
-        plots = summarise_plots(rows, options.disease)
-        write_table(folder / "leaves.csv", table_rows(rows))
-        write_table(folder / "plots.csv", table_rows(plots))
+        rows = LeafRows(replace(row, overlay=below(folder, row.overlay)) for row in rows)
+        plots = summarise_plots(rows, disease=options.disease)
+        rows.save_csv(folder / "leaves.csv")
+        plots.save_csv(folder / "plots.csv")
         return {
             "rows": [asdict(row) | {"finding": finding(row)} for row in rows],
             "plots": [*map(asdict, plots)],

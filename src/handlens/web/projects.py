@@ -15,7 +15,9 @@ from typing import Any, Literal
 from starlette.exceptions import HTTPException
 
 from handlens.photos.source import PhotoFile
+from handlens.support.errors import NewerFileError
 from handlens.support.files import atomic_write
+from handlens.support.schema import ANYTHING, FLAG, NUMBER, TEXT, dict_of, list_of, optional, record
 from handlens.web.access import close_to_others
 from handlens.web.jobs import Job
 
@@ -47,6 +49,21 @@ class Saved:
     stale: bool = False
 
 
+#: The form of project.json. It has no version: a later form must add one, and read this too.
+_SAVED = record(
+    Saved,
+    id=TEXT,
+    name=TEXT,
+    kind=TEXT,
+    created=NUMBER,
+    classes=list_of(TEXT),
+    photos=list_of(record(Item, id=TEXT, name=TEXT, label=optional(TEXT))),
+    options=dict_of(ANYTHING),
+    result=optional(dict_of(ANYTHING)),
+    stale=FLAG,
+)
+
+
 class Project:
     def __init__(self, folder: Path, saved: Saved) -> None:
         self.folder, self.saved = folder, saved
@@ -60,7 +77,7 @@ class Project:
             self._require_folder()
             yield self.saved
             with atomic_write(self.folder / _FILE) as stream:
-                stream.write(json.dumps(asdict(self.saved)).encode())
+                stream.write(json.dumps(_SAVED.write(self.saved)).encode())
 
     @contextmanager
     def receiving(self) -> Iterator[None]:
@@ -126,8 +143,9 @@ class Projects:
         self._open: dict[str, Project] = {}
         for path in sorted(folder.glob(f"*/{_FILE}")):
             try:
-                stored = json.loads(path.read_bytes())
-                saved = Saved(**stored | {"photos": [Item(**own) for own in stored["photos"]]})
+                saved = _SAVED.read(json.loads(path.read_bytes()))
+            except NewerFileError:
+                logging.getLogger("handlens").warning("Left out: %s needs a newer handlens.", path)
             except (ValueError, TypeError, KeyError):
                 logging.getLogger("handlens").warning("Left out: %s is damaged.", path)
             else:

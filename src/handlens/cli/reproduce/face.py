@@ -1,14 +1,15 @@
 """handlens reproduce face"""
 
-from dataclasses import asdict
 from itertools import groupby
 from typing import Annotated
 
 from typer import Option
 
+import handlens
 from handlens.cli import options
 from handlens.cli.face import NoCache
-from handlens.cli.text import print_json, print_table, say
+from handlens.cli.reproduce.results import check_figures, print_document, save_figures
+from handlens.cli.text import print_table, say
 from handlens.support.words import counted
 
 _TITLES = {
@@ -40,35 +41,24 @@ def face(
     no_cache: NoCache = False,
 ) -> None:
     """Low-resolution faces: El Meslouhi et al. (2017)."""
-    from handlens.cli.results import Outputs
-    from handlens.evaluation.validation import Plan
-    from handlens.extraction.workers import Reading
-    from handlens.face.paper import PARTS, SHRINKS, TRAINING, read_people, reproduce_faces
-    from handlens.report.figures import epochs_figure, write_figures
+    from handlens.face.paper import PARTS, SHRINKS, TRAINING
 
-    plan, reading, outputs = (
-        Plan(repeats=repeats, seed=seed),
-        Reading(jobs),
-        Outputs(figures=figures),
+    check_figures(figures, data)
+    result = handlens.reproduce_face(
+        data,
+        parts=part or PARTS,
+        shrinks=shrink or SHRINKS,
+        training=training or TRAINING,
+        repeats=repeats,
+        seed=seed,
+        jobs=jobs,
     )
-    outputs.check([data])
-    people, shrinks = read_people(data, reading), sorted(set(shrink or SHRINKS), reverse=True)
-    seeds = range(plan.seed, plan.seed + plan.repeats)
-    cells = reproduce_faces(
-        people, part or PARTS, shrinks, sorted(set(training or TRAINING)), seeds, reading
-    )
-    curves = {
-        f"1/{times}": [
-            own.accuracy for own in cells if (own.part, own.shrink) == ("epochs", times)
-        ][1:]
-        for times in shrinks
-    }
-    if figures and all(curves.values()):
-        write_figures(figures, {"epochs": epochs_figure("Accuracy", curves)})
-        outputs.announce()
+    save_figures(result, figures)
     if as_json:
-        print_json({"methods": [*map(asdict, cells)], "skipped": [*map(asdict, people.skipped)]})
+        print_document(result)
         return
+    cells = result.methods
+    shrinks = list(dict.fromkeys(cell.shrink for cell in cells))
     say(
         "Recognition in %; in brackets, the paper's on AR (for descriptors, its best training size)"
     )
@@ -88,6 +78,6 @@ def face(
         print_table([heading, *([*key, *own] for key, own in rows.items())])
     say(
         "",
-        f"{counted(len(people.labels), 'picture')} of {people.labels.max() + 1} people; "
+        f"{counted(result.pictures, 'picture')} of {result.people} people; "
         f"{counted(repeats, 'random split')}, from seed {seed}.",
     )

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+import handlens
 from handlens.cli import options
-from handlens.cli.text import print_json, print_table, say
+from handlens.cli.reproduce.results import check_figures, print_document, save_figures
+from handlens.cli.text import print_table, say
 from handlens.support.errors import UsageError
 from handlens.support.words import counted, percent
 
@@ -29,52 +31,31 @@ def grain(
     weights: options.Weights = None,
 ) -> None:
     """Rice grain variety: Shadaksharappa et al. (2025)."""
-    from handlens.cli.results import Outputs
-    from handlens.evaluation.comparison import compare_recipes
-    from handlens.evaluation.validation import Plan
-    from handlens.extraction.workers import Reading
-    from handlens.grain.cnn_study import study_cnns
-    from handlens.grain.paper import CLASSIFIERS, PUBLISHED, gamma_recipes, table_recipes
-    from handlens.model.presets import preset_recipe
-    from handlens.report.figures import write_figures
+    from handlens.grain.paper import CLASSIFIERS, PUBLISHED, gamma_recipes
 
-    default = {
-        name: preset_recipe(name, pretrained=not no_pretrained) for name in ("general", "grain")
-    }
-    plan, reading = Plan(repeats=repeats, seed=seed), Reading(jobs, not no_cache)
-    if not cnn and (epochs is not None or figures):
-        raise UsageError("--epochs and --figures are for the CNNs: add --cnn")
-    outputs = Outputs(figures=figures)
-    outputs.check([data])
-    runs = study_cnns(data, groups, epochs, seed, reading) if cnn else []
-    if figures:
-        write_figures(figures, {name: own for run in runs for name, own in run.figures().items()})
-        outputs.announce()
-    result = compare_recipes(
-        data, default | table_recipes() | gamma_recipes(), groups, plan, reading
+    if figures and not cnn:
+        raise UsageError("--figures is for the CNNs: add --cnn")
+    check_figures(figures, data)
+    result = handlens.reproduce_grain(
+        data,
+        cnn=cnn,
+        epochs=epochs,
+        pretrained=not no_pretrained,
+        groups=groups,
+        repeats=repeats,
+        seed=seed,
+        jobs=jobs,
+        cache=not no_cache,
     )
-    scores = {entry.method: entry.score for entry in result.entries}
-    published = {
-        f"{features} {classifier}": figure
-        for features, figures in PUBLISHED.items()
-        for classifier, figure in zip(CLASSIFIERS, figures, strict=True)
-    }
+    save_figures(result, figures)
     if as_json:
-        methods = [
-            {"name": name, "published_accuracy": published.get(name), **asdict(score)}
-            for name, score in scores.items()
-        ]
-        print_json(
-            {
-                "methods": methods,
-                "cnn": [*map(asdict, runs)],
-                "skipped": [*map(asdict, result.data.skipped)],
-            }
-        )
+        print_document(result, cnn=[*map(asdict, result.cnn)])
         return
+    scores = {method.name: method.score for method in result.methods}
     cells = {
-        name: f"{100 * scores[name].accuracy:.1f} ({100 * own:.2f})"
-        for name, own in published.items()
+        method.name: f"{100 * method.score.accuracy:.1f} ({100 * method.published_accuracy:.2f})"
+        for method in result.methods
+        if method.published_accuracy
     }
     say("Accuracy in %; in brackets, the paper's on its own private photos", "")
     print_table(
@@ -86,15 +67,15 @@ def grain(
     say("", "RBF SVM on all features (the paper's best gamma was 0.8)")
     print_table([name, percent(scores[name].accuracy)] for name in gamma_recipes())
     say()
-    for name in default:
+    for name in ("general", "grain"):
         ours = scores[name]
         say(
             f"The {name} preset: {percent(ours.accuracy)} "
             f"({' to '.join(map(percent, ours.interval))})."
         )
     say(f"Measured on {counted(ours.n, 'photo')}: {ours.method}.")
-    if runs:
-        _print_cnns(runs)
+    if result.cnn:
+        _print_cnns(result.cnn)
 
 
 def _print_cnns(runs: "list[Run]") -> None:

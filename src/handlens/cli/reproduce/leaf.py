@@ -1,10 +1,9 @@
 """handlens reproduce leaf"""
 
-from dataclasses import asdict
-
 import handlens
 from handlens.cli import options
-from handlens.cli.text import print_json, print_table, say
+from handlens.cli.reproduce.results import print_document
+from handlens.cli.text import print_table, say
 from handlens.support.words import counted, percent
 
 
@@ -20,11 +19,8 @@ def leaf(
     weights: options.Weights = None,
 ) -> None:
     """Rice leaf disease: Azim et al. (2021)."""
-    from handlens.leaf.paper import PUBLISHED
-
-    result = handlens.compare(
+    result = handlens.reproduce_leaf(
         data,
-        [*PUBLISHED, "leaf"],
         pretrained=not no_pretrained,
         groups=groups,
         repeats=repeats,
@@ -32,35 +28,28 @@ def leaf(
         jobs=jobs,
         cache=not no_cache,
     )
-    methods, rows = [], [["method", "published", "here", "95% interval", "published F1", "F1 here"]]
-    for entry in result.entries:
-        score, (accuracy, f1) = entry.score, PUBLISHED.get(entry.method, (None, None))
-        weighted = sum(own.f1 * own.n for own in score.per_class.values()) / score.n
-        published = {"published_accuracy": accuracy, "published_f1": f1}
-        methods.append(
-            {"name": entry.method, **published, "weighted_f1": weighted, **asdict(score)}
-        )
-        here = percent(score.accuracy), " to ".join(map(percent, score.interval))
-        rows.append(
-            [
-                entry.method,
-                f"{accuracy:.2%}" if accuracy else "-",
-                *here,
-                str(f1 or "-"),
-                f"{weighted:.2f}",
-            ]
-        )
     if as_json:
-        print_json({"methods": methods, "skipped": [*map(asdict, result.data.skipped)]})
+        print_document(result)
         return
-    print_table(rows)
-    first = result.entries[0].score
+    rows = [
+        [
+            method.name,
+            f"{method.published_accuracy:.2%}" if method.published_accuracy else "-",
+            percent(method.score.accuracy),
+            " to ".join(map(percent, method.score.interval)),
+            str(method.published_f1 or "-"),
+            f"{method.weighted_f1:.2f}",
+        ]
+        for method in result.methods
+    ]
+    print_table([["method", "published", "here", "95% interval", "published F1", "F1 here"], *rows])
+    first = result.methods[0].score
     by_class = [
-        [name, *(percent(entry.score.per_class[name].recall) for entry in result.entries)]
+        [name, *(percent(method.score.per_class[name].recall) for method in result.methods)]
         for name in first.classes
     ]
     say()
-    print_table([["accuracy by class", *(entry.method for entry in result.entries)], *by_class])
+    print_table([["accuracy by class", *(method.name for method in result.methods)], *by_class])
     say(
         "",
         f"Measured on {counted(first.n, 'photo')}: {first.method}.",

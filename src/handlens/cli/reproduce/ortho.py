@@ -1,11 +1,9 @@
 """handlens reproduce ortho"""
 
-import statistics
-from dataclasses import asdict
-
 import handlens
 from handlens.cli import options
-from handlens.cli.text import print_json, print_table, say
+from handlens.cli.reproduce.results import check_figures, print_document, save_figures
+from handlens.cli.text import print_table, say
 from handlens.support.words import counted, percent
 
 
@@ -22,20 +20,11 @@ def ortho(
     weights: options.Weights = None,
 ) -> None:
     """Orthodontic views: Riri et al. (2020)."""
-    from handlens.cli.results import Outputs
     from handlens.cli.scores import print_confusion
-    from handlens.ortho.paper import AS_PUBLISHED, PUBLISHED, published_rules_score
-    from handlens.ortho.rules import view_numbers
-    from handlens.photos.dataset import read_dataset
-    from handlens.report.figures import confusion_figure, write_figures
 
-    outputs = Outputs(figures=figures)
-    outputs.check([data])
-    view_numbers(read_dataset(data).classes)  # refuses other names before the long work
-    methods = [*PUBLISHED, "ortho"]
-    result = handlens.compare(
+    check_figures(figures, data)
+    result = handlens.reproduce_ortho(
         data,
-        methods,
         pretrained=not no_pretrained,
         groups=groups,
         repeats=repeats,
@@ -43,26 +32,9 @@ def ortho(
         jobs=jobs,
         cache=not no_cache,
     )
-    scores = {AS_PUBLISHED: published_rules_score(result)} | {
-        own.method: own.score for own in result.entries
-    }
-    published = PUBLISHED | {AS_PUBLISHED: PUBLISHED["riri-rules"]}
-    if figures:
-        names = ["riri-rules-as-published", *methods]
-        write_figures(
-            figures,
-            {
-                f"confusion-{name}": confusion_figure(own)
-                for name, own in zip(names, scores.values(), strict=True)
-            },
-        )
-        outputs.announce()
+    save_figures(result, figures)
     if as_json:
-        entries = [
-            {"name": name, "published_accuracy": published.get(name), **asdict(own)}
-            for name, own in scores.items()
-        ]
-        print_json({"methods": entries, "skipped": [*map(asdict, result.data.skipped)]})
+        print_document(result)
         return
     rows = [
         [
@@ -77,27 +49,20 @@ def ortho(
             "F1",
         ]
     ]
-    for name, own in scores.items():
-        specificity = statistics.fmean(
-            each.specificity for each in own.per_class.values() if each.n
-        )
-        means = own.kappa, own.balanced_accuracy, specificity, own.macro_precision, own.macro_f1
-        theirs = f"{published[name]:.2%}" if name in published else "-"
+    for method in result.methods:
+        score, published = method.score, method.published_accuracy
+        here = percent(score.accuracy), " to ".join(map(percent, score.interval))
+        means = score.balanced_accuracy, method.macro_specificity, score.macro_precision
+        theirs = f"{published:.2%}" if published else "-"
         rows.append(
-            [
-                name,
-                theirs,
-                percent(own.accuracy),
-                " to ".join(map(percent, own.interval)),
-                *map(percent, means),
-            ]
+            [method.name, theirs, *here, *map(percent, (score.kappa, *means, score.macro_f1))]
         )
     print_table(rows)
     say(
         "",
-        f"Measured on {counted(own.n, 'photo')}: {own.method}. The published figures are for "
+        f"Measured on {counted(score.n, 'photo')}: {score.method}. The published figures are for "
         "private photos.",
     )
-    for name, own in scores.items():
-        say("", name)
-        print_confusion(own)
+    for method in result.methods:
+        say("", method.name)
+        print_confusion(method.score)

@@ -1,8 +1,9 @@
 """The audit: reasons not to believe a score, each with what to do about it."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
@@ -17,13 +18,21 @@ from handlens.model.fitting import Problem
 from handlens.model.presets import preset_recipe
 from handlens.model.set_depth import scaled_alike
 from handlens.photos.dataset import read_dataset
+from handlens.photos.outputs import write_table
+from handlens.photos.source import PhotoFile, Skipped
+from handlens.photos.tabular import Tabular, table_of
 from handlens.splits.components import members
 from handlens.splits.groups import with_named_groups
+from handlens.support.errors import UsageError
+from handlens.support.public import public
 from handlens.support.typed import Floats, Integers, PathLike
+from handlens.support.words import counted
+
+NO_TABLE_OF_A_ZIP = "a table cannot point into a zip: unzip it to use --csv"
 
 
 @dataclass(frozen=True, eq=False)
-class Audit:
+class Audit(Tabular):
     """`suggestions` point to photos that may show one specimen. They change no fold.
 
     `suggested_groups` numbers the photos of `data` as if they were all accepted.
@@ -34,7 +43,45 @@ class Audit:
     suggested_groups: Integers = field(repr=False)
     data: Labelled = field(repr=False)
 
-    def suggested_rows(self) -> Iterator[list[object]]:
+    @property
+    def skipped(self) -> list[Skipped]:
+        """The photos that could not be used."""
+        return self.data.skipped
+
+    @public
+    def save_groups(self, path: PathLike) -> None:
+        """Write a label table with the suggested groups, to check and then to train on.
+
+        Parameters
+        ----------
+        path : path
+            The CSV file.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> handlens.audit("photos", pretrained=False).save_groups("groups.csv")
+        >>> handlens.train("groups.csv", pretrained=False).score.n
+        36
+        """
+        photos = (sample.photo for sample in self.data.samples)
+        if any(isinstance(photo, PhotoFile) and photo.archive for photo in photos):
+            raise UsageError(NO_TABLE_OF_A_ZIP)
+        write_table(Path(path), self._suggested_rows())
+
+    def _summary(self) -> list[str]:
+        found = counted(len(self.findings), "finding"), counted(len(self.suggestions), "suggestion")
+        return [
+            f"The audit of {counted(len(self.data.samples), 'photo')} has {' and '.join(found)}."
+        ]
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        return table_of(Finding, self.findings + self.suggestions, ["details"])
+
+    def _suggested_rows(self) -> Iterator[list[object]]:
         """Yield a label table with the suggested groups: a header, and a row for each photo.
 
         A model remembers its groups' names, so a group is named after its photos' content unless
@@ -51,6 +98,7 @@ class Audit:
             yield [os.path.abspath(sample.photo.path), sample.label, names[number], sample.split]
 
 
+@public
 def audit(
     data: PathLike,
     *,
@@ -60,7 +108,18 @@ def audit(
     cache: bool = True,
     progress: bool = True,
 ) -> Audit:
-    """Check labelled photos, even if they cannot be trained on yet. See `train` for the options."""
+    """Look for copies, shortcuts, wrong labels and poor photos, even in a set too small to train.
+
+    Returns
+    -------
+    Audit
+        Its `findings` and `suggestions` are lists of `Finding`.
+
+    Examples
+    --------
+    >>> handlens.audit("photos", pretrained=False).findings
+    []
+    """
     recipe = preset_recipe("general", pretrained=pretrained)
     dataset = with_named_groups(read_dataset(data), groups)
     (recipe,) = scaled_alike([sample.photo for sample in dataset.samples], recipe)
