@@ -12,7 +12,7 @@ from tests.helpers import encoded, write
 
 RIGHT = {
     "data": "photos", "photos": "new-photos", "photo": "new-photos/one.jpg", "model": "my.lens",
-    "sets": "lbp", "folder": "out", "gallery": "staff.gallery", "path": "out.pdf", "name": "general",
+    "sets": "lbp", "folder": "out", "gallery": "g.gallery", "path": "out.pdf", "name": "general",
 }  # fmt: skip
 CALLS = [
     call

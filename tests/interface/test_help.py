@@ -5,6 +5,7 @@ import inspect
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import handlens
@@ -54,7 +55,7 @@ def test_help_has_every_parameter_what_is_returned_and_an_example(name):
 def test_the_example_runs(name, examples_folder, request):
     if re.search("(?i)dino|survey_leaves|summarise_plots|sort_records", name):
         request.getfixturevalue("weights")
-    names = {"handlens": handlens, "Path": Path}
+    names = {"handlens": handlens, "np": np, "Path": Path}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(named(name)), names, name, None, 0)
     assert doctest.DocTestRunner().run(example).failed == 0
 

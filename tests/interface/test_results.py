@@ -71,9 +71,9 @@ def test_every_result_is_a_table_in_which_names_stay_text(examples_folder):
     results = [
         (model.score, 3), (model.outcome, 3), (model.audit, 0), (model.held_out, 36),
         (model.predict("new-photos"), 19), (model.predict([]), 0), (trays, 1), (trays.grains, 33),
-        (handlens.summarise_lot(trays), 4), (leaves, 6), (handlens.summarise_plots(leaves), 2),
-        (gallery, 3), (gallery.identify("people/p01"), 3), (handlens.features("photos", "glcm"), 36),
-        (handlens.compare("photos", "descriptors"), 5),
+        (handlens.summarise_lot(trays), 5), (leaves, 6), (handlens.summarise_plots(leaves), 2),
+        (gallery, 3), (gallery.identify("people/p01"), 3),
+        (handlens.features("photos", "glcm"), 36), (handlens.compare("photos", "descriptors"), 5),
         (handlens.explain(model, "new-photos/one.jpg"), 6),
         (handlens.sort_records("views", "records", method="riri-rules", dry_run=True), 6),
         (handlens.reproduce_leaf("leaves", pretrained=False, repeats=1), 3),

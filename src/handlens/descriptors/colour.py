@@ -40,6 +40,12 @@ def colour_moments(
     -------
     Features
         Four values a channel, named like ``rgb_red_mean``.
+
+    Examples
+    --------
+    >>> picture = np.full((32, 32, 3), (200, 100, 0), np.uint8)
+    >>> handlens.descriptors.colour_moments(picture)["rgb_red_mean"]
+    200.0
     """
     pixels = _samples(image, mask, space)
     channels = CHANNELS[space]
@@ -81,6 +87,12 @@ def colour_histogram(
     -------
     Features
         Named like ``rgb_red_bin0``, or ``hsv_hue0_saturation3`` if joint.
+
+    Examples
+    --------
+    >>> picture = np.full((32, 32, 3), (200, 100, 0), np.uint8)
+    >>> handlens.descriptors.colour_histogram(picture, space="rgb", bins=2)["rgb_red_bin1"]
+    1.0
     """
     pixels = _samples(image, mask, space)
     bins = whole("bins", bins, 1, 256)

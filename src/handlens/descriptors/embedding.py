@@ -47,6 +47,12 @@ def dinov2_embedding(
     -------
     Features
         2,688 values, named like ``dinov2_class_0`` and ``dinov2_block4_mean_0``.
+
+    Examples
+    --------
+    >>> picture = np.full((32, 32, 3), (200, 100, 0), np.uint8)
+    >>> handlens.descriptors.dinov2_embedding(picture).values.shape
+    (2688,)
     """
     pixels, inside = prepared(image, mask, "rgb")
     one_of("precision", precision, PRECISIONS)
@@ -70,7 +76,24 @@ def dinov2_embedding(
 def dinov2_class(
     image: ArrayLike, mask: ArrayLike | None = None, *, precision: str = "int8"
 ) -> Features:
-    """The class token alone: the first 384 values of `dinov2_embedding`, with its parameters."""
+    """The class token alone: the first 384 values of `dinov2_embedding`.
+
+    Parameters
+    ----------
+    image, mask, precision
+        As for `dinov2_embedding`.
+
+    Returns
+    -------
+    Features
+        384 values.
+
+    Examples
+    --------
+    >>> picture = np.full((32, 32, 3), (200, 100, 0), np.uint8)
+    >>> handlens.descriptors.dinov2_class(picture).values.shape
+    (384,)
+    """
     tokens = dinov2_tokens(_blanked(*prepared(image, mask, "rgb")), precision)
     return Features(tokens[-1, 0].copy(), (["dinov2_class"], _UNITS))
 
@@ -99,6 +122,12 @@ def dinov2_zones(
     -------
     Features
         384 values a block and zone, named like ``dinov2_block4_row0_column2_0``.
+
+    Examples
+    --------
+    >>> picture = np.full((32, 32, 3), (200, 100, 0), np.uint8)
+    >>> len(handlens.descriptors.dinov2_zones(picture, rows=[8, 8], columns=[16], blocks=[8]))
+    768
     """
     pixels, inside = prepared(image, mask, "rgb")
     if any(sum(spans) != GRID or min(spans) < 1 for spans in (rows, columns)):

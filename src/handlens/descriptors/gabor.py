@@ -44,6 +44,12 @@ def gabor_magnitudes(
     Features
         float32, named like ``gabor_scale0_angle0_row0_column0``. Their number grows with the
         picture.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> len(handlens.descriptors.gabor_magnitudes(stripes, scales=1, orientations=2, step=16))
+    8
     """
     maps = np.stack(list(_responses(*prepared(image, mask), scales, orientations, step)))
     if standardised:
@@ -62,10 +68,21 @@ def gabor_statistics(
 ) -> Features:
     """The mean and standard deviation of each of `gabor_magnitudes`' maps, inside the mask.
 
+    Parameters
+    ----------
+    image, mask, scales, orientations, step
+        As for `gabor_magnitudes`.
+
     Returns
     -------
     Features
         Two values a filter, named like ``gabor_scale0_angle0_mean``.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> handlens.descriptors.gabor_statistics(stripes).names[0]
+    'gabor_scale0_angle0_mean'
     """
     grey, inside = prepared(image, mask)
     values = []
@@ -78,7 +95,22 @@ def gabor_statistics(
 
 
 def gabor_kernels(*, scales: int = 5, orientations: int = 8) -> list[Array]:
-    """Return the bank's complex 2-D kernels, scale by scale and within a scale by angle."""
+    """Return the bank's complex 2-D kernels, scale by scale and within a scale by angle.
+
+    Parameters
+    ----------
+    scales, orientations
+        As for `gabor_magnitudes`.
+
+    Returns
+    -------
+    list of complex arrays
+
+    Examples
+    --------
+    >>> len(handlens.descriptors.gabor_kernels(scales=2, orientations=4))
+    8
+    """
     kernels = []
     for scale in range(whole("scales", scales, 1, 10)):
         down, across, leak = _taps(scale, whole("orientations", orientations, 1, 64))

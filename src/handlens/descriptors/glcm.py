@@ -46,12 +46,23 @@ def glcm_matrix(
     levels: int = 256,
     symmetric: bool = True,
 ) -> Array:
-    """Count the pairs of grey levels at each offset; see `glcm_statistics` for the options.
+    """Count the pairs of grey levels at each offset.
+
+    Parameters
+    ----------
+    image, mask, offsets, levels, symmetric
+        As for `glcm_statistics`.
 
     Returns
     -------
     array of shape (offsets, levels, levels)
         ``[k, i, j]`` counts pixels of level i whose neighbour at offset k has level j.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> handlens.descriptors.glcm_matrix(stripes, offsets=[(1, 0)], levels=2).tolist()
+    [[[992, 0], [0, 992]]]
     """
     counts = np.array(_counts(image, mask, _checked(offsets), levels, symmetric))
     return counts + counts.transpose(0, 2, 1) if symmetric else counts
@@ -88,6 +99,12 @@ def glcm_statistics(
     -------
     Features
         Named like ``glcm_contrast``, or ``glcm_r0c1_contrast`` if not averaged.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> handlens.descriptors.glcm_statistics(stripes, offsets=[(1, 0)])["glcm_contrast"]
+    0.0
     """
     chosen = positions("statistics", statistics, GLCM_STATISTICS)
     pairs = _checked(offsets)

@@ -44,6 +44,12 @@ def hog_blocks(
     -------
     Features
         Named like ``hog_row0_column0_cell0_bin0``. Their number grows with the picture.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> handlens.descriptors.hog_blocks(stripes, cell=(16, 16)).values.shape
+    (36,)
     """
     grey, inside = prepared(image, mask)
     orientations = whole("orientations", orientations, 1, 180)

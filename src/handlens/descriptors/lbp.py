@@ -45,6 +45,12 @@ def lbp_histogram(
     -------
     Features
         Named like ``lbp_code0``, or ``lbp_row0_column1_code0`` with a grid.
+
+    Examples
+    --------
+    >>> picture = np.full((32, 32, 3), (200, 100, 0), np.uint8)
+    >>> handlens.descriptors.lbp_histogram(picture)["lbp_code8"]
+    1.0
     """
     grey, inside = prepared(image, mask)
     corners, weights, reach, inside = _circle_within(inside, points, radius, method)
@@ -67,12 +73,23 @@ def lbp_codes(
     radius: float = 1,
     method: str = "uniform",
 ) -> Array:
-    """Each pixel's pattern; see `lbp_histogram` for the options.
+    """Each pixel's pattern.
+
+    Parameters
+    ----------
+    image, mask, points, radius, method
+        As for `lbp_histogram`.
 
     Returns
     -------
     int32 array of shape (rows, columns)
         -1 where the pixel does not count: its circle leaves the picture or the mask.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> handlens.descriptors.lbp_codes(stripes)[1, :3].tolist()
+    [-1, 8, 5]
     """
     grey, inside = prepared(image, mask)
     corners, weights, reach, inside = _circle_within(inside, points, radius, method)

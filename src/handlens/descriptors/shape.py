@@ -45,6 +45,12 @@ def hu_moments(
     -------
     Features
         ``hu_1`` to ``hu_7``.
+
+    Examples
+    --------
+    >>> square = np.pad(np.full((10, 10), 255, np.uint8), 5)
+    >>> handlens.descriptors.hu_moments(square, binary=True)["hu_1"]
+    0.165
     """
     if binary:
         weights = silhouette(image, mask)
@@ -60,12 +66,22 @@ def hu_moments(
 def contour_shape(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     """The number of separate pieces of a shape, and the mean perimeter and area of their outlines.
 
-    See `region_shape` for the parameters.
+    Parameters
+    ----------
+    image : array of shape (rows, columns) or (rows, columns, 3)
+    mask : array of shape (rows, columns), optional
+        The shape. Without it, the shape is every pixel whose grey level is above 0.
 
     Returns
     -------
     Features
         ``contour_count``, ``contour_mean_perimeter`` and ``contour_mean_area``, in pixels.
+
+    Examples
+    --------
+    >>> square = np.pad(np.full((10, 10), 255, np.uint8), 5)
+    >>> handlens.descriptors.contour_shape(square)["contour_count"]
+    1.0
     """
     outlines = _outlines(silhouette(image, mask))
     count = len(outlines)
@@ -86,6 +102,12 @@ def region_shape(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     -------
     Features
         Twelve values, named like ``region_area``. Lengths are in pixels.
+
+    Examples
+    --------
+    >>> square = np.pad(np.full((10, 10), 255, np.uint8), 5)
+    >>> handlens.descriptors.region_shape(square)["region_area"]
+    100.0
     """
     region = silhouette(image, mask)
     region = region[bounds(region)]

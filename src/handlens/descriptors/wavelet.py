@@ -29,6 +29,12 @@ def haar_statistics(
     -------
     Features
         Sixteen values a channel, named like ``haar_rgb_red_lh_energy``.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> handlens.descriptors.haar_statistics(stripes).names[0]
+    'haar_grey_level_ll_mean'
     """
     pixels, inside = prepared(image, mask, space)
     pixels = _even(pixels)

@@ -28,7 +28,7 @@ from handlens.support.errors import (
     UsageError,
 )
 from handlens.support.progress import tracked
-from handlens.support.public import public
+from handlens.support.public import public, require
 from handlens.support.typed import Floats, Integers, Mask, PathLike, Pixels
 
 PARTS = ("descriptors", "classifiers", "epochs", "default")
@@ -161,6 +161,7 @@ def reproduce_face(
         )
         if not counts or not numbers:
             raise UsageError(f"{name} must be a list of whole numbers from 1 upwards")
+    require(parts, (str, Sequence), "the names of the parts")
     parts = [parts] if isinstance(parts, str) else parts or [""]
     if strange := set(parts) - set(PARTS):
         raise UnknownNameError("part", min(strange), PARTS)

@@ -44,6 +44,12 @@ def face_pixels(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     -------
     Features
         ``face_level``, then 5,120 grey levels by row; a small picture fills only the first.
+
+    Examples
+    --------
+    >>> stripes = np.tile(np.uint8([0, 0, 200, 200]), (32, 8))
+    >>> handlens.descriptors.face_pixels(stripes[:10, :8])["face_level"]
+    2.0
     """
     grey, inside = prepared(image, mask)
     grey = grey * (inside > 0) if inside.size else grey

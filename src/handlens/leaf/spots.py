@@ -23,13 +23,24 @@ _NAMES = (
 def spot_sizes(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     """How many pieces of each size a shape has, and how elongated they are.
 
-    See `region_shape` for the parameters. Size k holds pieces of 3^k to 3^(k + 1) pixels; the last
-    holds all larger ones too.
+    Size k holds pieces of 3^k to 3^(k + 1) pixels; the last holds all larger ones too.
+
+    Parameters
+    ----------
+    image : array of shape (rows, columns) or (rows, columns, 3)
+    mask : array of shape (rows, columns), optional
+        The shape. Without it, the shape is every pixel whose grey level is above 0.
 
     Returns
     -------
     Features
         23 values, named like ``spots_count0``. Counts are per 10,000 pixels of the picture.
+
+    Examples
+    --------
+    >>> square = np.pad(np.full((10, 10), 255, np.uint8), 5)
+    >>> handlens.descriptors.spot_sizes(square)["spots_cover"]
+    0.25
     """
     shape = silhouette(image, mask)
     stats = cv2.connectedComponentsWithStats(shape)[2][1:]

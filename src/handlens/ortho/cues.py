@@ -33,6 +33,12 @@ def view_cues(image: ArrayLike, mask: ArrayLike | None = None) -> Features:
     -------
     Features
         14 values, named like ``view_skin``.
+
+    Examples
+    --------
+    >>> picture = np.full((32, 32, 3), (200, 100, 0), np.uint8)
+    >>> handlens.descriptors.view_cues(picture).names[0]
+    'view_skin'
     """
     pixels, inside = prepared(image, mask, "rgb")
     pixels = pixels * (inside > 0)[..., None] if inside.size else pixels
