@@ -39,7 +39,7 @@ def main():
             axis=0
         ) - theirs
         ours, plain = (
-            percent(own.score.accuracy, own.score.interval) for own in comparison.entries
+            percent(entry.score.accuracy, entry.score.interval) for entry in comparison.entries
         )
         peers = percent(theirs.mean(), accuracy_interval(theirs, groups))
         row(name, ours, peers, percent(gain.mean(), difference_interval(gain, groups)), plain)

@@ -47,18 +47,19 @@ def probe(picture, size, kind, random):
 def prepared(name, kinds):
     people, random = read_people(DATA / name, READING), np.random.default_rng(0)
     pictures = {
-        (kind, size): [probe(own, SIZES[size], kind, random) for own in people.pictures]
+        (kind, size): [probe(picture, SIZES[size], kind, random) for picture in people.pictures]
         for kind in kinds
         for size in SIZES
     }
     rows = {
-        key: np.array([face_pixels(own).values for own in found]) for key, found in pictures.items()
+        key: np.array([face_pixels(picture).values for picture in found])
+        for key, found in pictures.items()
     }
     return people, pictures, rows, np.rint(crops_of(rows[kinds[0], "full"]))
 
 
 def fitted(crops, labels, rows):
-    levels = {int(level) for own in rows.values() for level in np.unique(own[:, 0])}
+    levels = {int(level) for table in rows.values() for level in np.unique(table[:, 0])}
     return fit_faces(crops, labels, np.arange(len(labels)), levels)[0]
 
 
@@ -72,11 +73,12 @@ def accuracy():
             head = fitted(crops[chosen], labels[chosen], rows)
             for key, shares in zip(
                 rows,
-                in_order(head.probabilities, [own[~chosen] for own in rows.values()], READING),
+                in_order(head.probabilities, [table[~chosen] for table in rows.values()], READING),
                 strict=True,
             ):
                 runs.setdefault(key, []).append((~chosen, shares.argmax(axis=1)))
-                beliefs[key[1]] += [(shares, labels[~chosen])] * (key[0] == "bicubic")
+                if key[0] == "bicubic":
+                    beliefs[key[1]].append((shares, labels[~chosen]))
             for size in SIZES:
                 said = next(paper_answers(features[size], labels, chosen, ["classifiers"]))[2]
                 runs.setdefault(("`elmeslouhi-hmm`, bicubic", size), []).append((~chosen, said))
@@ -84,7 +86,7 @@ def accuracy():
         for kind in dict.fromkeys(key[0] for key in runs):
             row(kind, *(percent(*score_runs(runs[kind, size], labels)) for size in SIZES))
         pooled = (
-            [np.concatenate(part) for part in zip(*own, strict=True)] for own in beliefs.values()
+            [np.concatenate(part) for part in zip(*runs, strict=True)] for runs in beliefs.values()
         )
         row(
             "calibration error, bicubic",
@@ -105,8 +107,10 @@ def strangers():
                 known = np.isin(people.labels, enrolled)
                 chosen = people.training(photos, seed) & known
                 head = fitted(crops[chosen], np.searchsorted(enrolled, people.labels[chosen]), rows)
-                for own in rows.values():
-                    beliefs, clear = map(np.array, zip(*map(head.match, own[~chosen]), strict=True))
+                for table in rows.values():
+                    beliefs, clear = map(
+                        np.array, zip(*map(head.match, table[~chosen]), strict=True)
+                    )
                     ok, right = (
                         clear & (beliefs.max(axis=1) >= 0.7),
                         enrolled[beliefs.argmax(axis=1)] == people.labels[~chosen],
@@ -124,12 +128,12 @@ def speed():
     header("100 people", "handlens", "against hmmlearn")
     random = np.random.default_rng(0)
     for states in (197, 99):
-        own, sequences = models(random, states, 100), random.normal(size=(20, 198))
+        hmms, sequences = models(random, states, 100), random.normal(size=(20, 198))
         peers, ended = (
-            [peer(own, person) for person in range(100)],
+            [peer(hmms, person) for person in range(100)],
             np.append(sequences[0], END)[:, None],
         )
-        ours = best_time(lambda own=own, sequences=sequences: own.viterbi(sequences)) / len(
+        ours = best_time(lambda hmms=hmms, sequences=sequences: hmms.viterbi(sequences)) / len(
             sequences
         )
         theirs = best_time(lambda peers=peers, ended=ended: [hmm.decode(ended) for hmm in peers])

@@ -50,17 +50,17 @@ def accuracy():
 
 def trays():
     header("photo", "count", "in clumps", "broken, %", "status", "shipped head names")
-    for own, named in zip(
+    for counted, named in zip(
         *(handlens.survey_grains(TRAYS, model, progress=False) for model in (None, "koklu")),
         strict=True,
     ):
-        share = "" if own.count is None else f"{100 * own.broken_share:.1f}"
+        share = "" if counted.count is None else f"{100 * counted.broken_share:.1f}"
         row(
-            Path(own.path).stem,
-            own.count or "refused",
-            own.in_clumps,
+            Path(counted.path).stem,
+            counted.count or "refused",
+            counted.in_clumps,
             share,
-            own.status,
+            counted.status,
             sum(bool(grain.variety) for grain in named.grains),
         )
 
@@ -97,12 +97,14 @@ def composed():
         "left out: unfamiliar",
     )
     for name, other in zip(names, names[1:] + names[:1], strict=True):
-        own = held_out[name]
+        kernels = held_out[name]
         found = [
-            survey([broken(random, sprite) for sprite in own[:count]] + own[count:]).broken_share
+            survey(
+                [broken(random, sprite) for sprite in kernels[:count]] + kernels[count:]
+            ).broken_share
             for count in (10, 30, 50)
         ]
-        mixture = own[:180] + held_out[other][:20]
+        mixture = kernels[:180] + held_out[other][:20]
         without = trained({variety: paths for variety, paths in learnt.items() if variety != other})
         composition = survey(mixture, model).composition
         shares = (

@@ -41,7 +41,8 @@ def side_by_side(commands, rounds):
     """Run the commands in turn, `rounds` times; return each one's median run."""
     runs = [[run(command) for command in commands] for _ in range(rounds)]
     return [
-        sorted(own, key=lambda one: one.seconds)[rounds // 2] for own in zip(*runs, strict=True)
+        sorted(repeats, key=lambda one: one.seconds)[rounds // 2]
+        for repeats in zip(*runs, strict=True)
     ]
 
 

@@ -83,20 +83,26 @@ def commands(small, large):
     for name in commands_on(small):
         times = []
         for folder, is_first in ((small, True), (small, False), (large, False)):
-            for path in (*cache.glob("features.*"), *[folder / "g"] * ("enroll" in name)):
-                path.unlink(missing_ok=True)
+            for path in cache.glob("features.*"):
+                path.unlink()
+            if "enroll" in name:
+                (folder / "g").unlink(missing_ok=True)
             shutil.rmtree(folder / "out", ignore_errors=True)
             with tempfile.TemporaryDirectory() as empty:
-                fresh = [
-                    "env",
-                    f"NUMBA_CACHE_DIR={empty}",
-                    f"HANDLENS_CACHE_DIR={empty}",
-                ] * is_first
+                fresh = (
+                    [
+                        "env",
+                        f"NUMBA_CACHE_DIR={empty}",
+                        f"HANDLENS_CACHE_DIR={empty}",
+                    ]
+                    if is_first
+                    else []
+                )
                 times += [
                     run([*fresh, *HANDLENS, *commands_on(folder)[name]]).seconds
-                    for _ in range(2 - is_first)
+                    for _ in range(1 if is_first else 2)
                 ]
-        row(name, *(f"{own:.1f}" for own in times))
+        row(name, *(f"{seconds:.1f}" for seconds in times))
     for name in ("--help", "demo"):
         with tempfile.TemporaryDirectory() as empty:
             row(
@@ -136,18 +142,18 @@ def calls(small, large):
 
         def project(kind, folder=None):
             wanted = {"name": kind, "kind": kind}
-            own = web.post(f"{bare(link)}api/projects", json=wanted).json()["id"]
+            project_id = web.post(f"{bare(link)}api/projects", json=wanted).json()["id"]
             if folder:
                 web.post(
-                    f"{own}/photos",
+                    f"{project_id}/photos",
                     files={"files": ("a.zip", zip_of(folder))},
                     data={"by_folder": kind == "classifier"},
                 ).raise_for_status()
-            return own
+            return project_id
 
-        def job(own, path, **request):
-            web.post(f"{own}/{path}", **request or {"json": {}}).raise_for_status()
-            while (state := web.get(f"{own}/job").json())["running"]:
+        def job(project_id, path, **request):
+            web.post(f"{project_id}/{path}", **request or {"json": {}}).raise_for_status()
+            while (state := web.get(f"{project_id}/job").json())["running"]:
                 time.sleep(0.02)
             assert not state["error"], state
 
@@ -156,8 +162,8 @@ def calls(small, large):
             here, there = medians([*functions], rounds)
             row(name, f"{1000 * here:,.0f}", f"{1000 * there:,.0f}", f"{there / here:.2f}")
 
-        def ask(own, path, photo):
-            return web.post(f"{own}/{path}", files={"files": photo.read_bytes()}).status_code
+        def ask(project_id, path, photo):
+            return web.post(f"{project_id}/{path}", files={"files": photo.read_bytes()}).status_code
 
         mine, model = project("classifier", small / "photos"), handlens.train(small / "photos")
         compare(
@@ -173,20 +179,20 @@ def calls(small, large):
             compare(
                 f"predict one photo, {name}",
                 40,
-                lambda own=here: model.predict(next(own), cache=False),
-                lambda own=there: ask(mine, "predict", next(own)),
+                lambda photos=here: model.predict(next(photos), cache=False),
+                lambda photos=there: ask(mine, "predict", next(photos)),
             )
         for kind, path, survey in (
             ("leaf", "leaves", handlens.survey_leaves),
             ("grain", "grains", handlens.survey_grains),
         ):
             folder = small / {"leaf": "leaves", "grain": "trays"}[kind]
-            own = project(kind, folder)
+            project_id = project(kind, folder)
             compare(
                 f"{path}, one photo (the API adds the files)",
                 5,
                 partial(survey, folder),
-                partial(job, own, path),
+                partial(job, project_id, path),
             )
         faces, gallery = project("face"), handlens.enroll(small / "g", small / "people")
         job(faces, "people", files={"files": ("a.zip", zip_of(small / "people"))})
@@ -204,7 +210,7 @@ def calls(small, large):
             )
             row(
                 f"after {done} requests",
-                sum(own != 200 for own in tasks),
+                sum(task != 200 for task in tasks),
                 f"{megabytes(process):.0f}",
             )
 

@@ -26,9 +26,9 @@ def elsewhere():
     header("class", "leaves", "disease named", "named wrongly", "severity measured")
     for folder in sorted((DATA / "sethy-plus-healthy").iterdir()):
         rows = handlens.survey_leaves(folder, progress=False)
-        named = [disease_named(own.disease) for own in rows if own.disease]
+        named = [disease_named(leaf.disease) for leaf in rows if leaf.disease]
         wrong = sum(name != disease_named(folder.name) for name in named)
-        row(folder.name, len(rows), len(named), wrong, sum(own.withheld is None for own in rows))
+        row(folder.name, len(rows), len(named), wrong, sum(leaf.withheld is None for leaf in rows))
 
 
 def severity_error(share, kind, paper, seed):
@@ -41,7 +41,7 @@ def severity_error(share, kind, paper, seed):
 def severity():
     header("lesions", "affected, %", "mean error", "worst error")
     for kind in LESIONS:
-        shares = [0, 0.01, 0.05, 0.15] + [0.3, 0.5, 0.7, 0.9, 1] * (kind != "smut")
+        shares = [0, 0.01, 0.05, 0.15] + ([] if kind == "smut" else [0.3, 0.5, 0.7, 0.9, 1])
         papers = [paper for paper in PAPERS if (kind, paper) != ("smut", "black")]
         errors = [
             severity_error(share, kind, paper, seed)

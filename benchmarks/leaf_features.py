@@ -39,7 +39,10 @@ def leaf_26(picture):
             hue_saturation.mean(axis=0),
             references.moments(grey[lesion][:, None])[1:],
             histogram.ravel() / histogram.sum(),
-            np.mean([[cv2.arcLength(own, True), cv2.contourArea(own)] for own in outlines], axis=0),
+            np.mean(
+                [[cv2.arcLength(outline, True), cv2.contourArea(outline)] for outline in outlines],
+                axis=0,
+            ),
             cv2.HuMoments(cv2.moments(grey)).ravel(),
             references.glcm(grey, ["contrast", "correlation", "energy", "homogeneity"], 3),
             references.lbp(grey),

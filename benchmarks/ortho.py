@@ -33,24 +33,25 @@ def accuracy():
     result = handlens.compare(
         VIEWS, methods, groups=GROUPS[VIEWS.name], repeats=SEEDS, progress=False
     )
-    scores = {own.method: own.score for own in result.entries} | {
+    scores = {entry.method: entry.score for entry in result.entries} | {
         AS_PUBLISHED: published_rules_score(result)
     }
     header("method", "published", "all views", "faces", "mouths")
     for name, score in scores.items():
         parts = [
-            [own for view, own in score.per_class.items() if view.startswith(kind)]
+            [figures for view, figures in score.per_class.items() if view.startswith(kind)]
             for kind in ("face", "intra")
         ]
         shares = [
-            sum(own.n * own.recall for own in part) / sum(own.n for own in part) for part in parts
+            sum(view.n * view.recall for view in part) / sum(view.n for view in part)
+            for part in parts
         ]
         published = PUBLISHED.get(name.partition(",")[0])
         row(
             name,
             f"{100 * published:.1f}" if published else "",
             percent(score.accuracy, score.interval),
-            *(f"{100 * own:.1f}" for own in shares),
+            *(f"{100 * share:.1f}" for share in shares),
         )
     confusion = np.array(scores["ortho"].confusion)
     poses = np.array([name.removesuffix("-smile") for name in scores["ortho"].classes])
@@ -72,13 +73,16 @@ def answers(model, data, rows, numbers):
         return named_by_head(sample.photo, picture, model, READING)[0]
 
     def sitting(pair):
-        found = with_paired_smiles([one(own, pair[1]) for own in pair[0]])
+        found = with_paired_smiles([one(photo_row, pair[1]) for photo_row in pair[0]])
         return [
-            facts(named, data.samples[own].label) for named, own in zip(found, pair[0], strict=True)
+            facts(named, data.samples[photo_row].label)
+            for named, photo_row in zip(found, pair[0], strict=True)
         ]
 
     sittings = [
-        (rows[own], number) for own in members(data.grouping.groups[rows]) for number in numbers
+        (rows[person], number)
+        for person in members(data.grouping.groups[rows])
+        for number in numbers
     ]
     return np.concatenate(list(in_order(sitting, sittings, READING)))
 
@@ -87,7 +91,7 @@ def facts(named, truth):
     right, ok = LABEL_OF[named.view] == LABEL_OF[truth.removesuffix(TURNED)], named.status == "ok"
     return (
         right,
-        named.view + TURNED * named.turned == truth,
+        named.view + (TURNED if named.turned else "") == truth,
         ok,
         right and ok,
         named.status == "unfamiliar",
@@ -100,7 +104,7 @@ def elsewhere():
         data = read_for_training(scratch, RECIPE.steps, GROUPS[VIEWS.name], READING)
         problem, sources = (
             data.problem(RECIPE, READING),
-            np.array([source_of(own.photo.path) for own in data.samples]),
+            np.array([source_of(sample.photo.path) for sample in data.samples]),
         )
         people = np.where(sources == "london", data.grouping.groups % 5, -1)
         parts = {}
@@ -132,7 +136,7 @@ def elsewhere():
             name,
             kind,
             sum(map(len, found)),
-            *(f"{own:.1f}" for own in (right, whole, ok, 100 * both / ok, strange)),
+            *(f"{share:.1f}" for share in (right, whole, ok, 100 * both / ok, strange)),
         )
 
 
@@ -150,8 +154,8 @@ def speed():
         command = [*HANDLENS, "ortho", card, "--patient", "12", "--no-cache", "-o"]
         for name, folders in (("sorted and laid out", "abc"), ("again, nothing new", "aaa")):
             middle = sorted(
-                (run([*command, Path(scratch, own)]) for own in folders),
-                key=lambda own: own.seconds,
+                (run([*command, Path(scratch, folder)]) for folder in folders),
+                key=lambda timed: timed.seconds,
             )[1]
             row(name, f"{middle.seconds:.1f}")
 

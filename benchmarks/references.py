@@ -13,7 +13,10 @@ def moments(samples):
     """Mean, standard deviation, skewness and kurtosis of each column."""
     channels = [np.ascontiguousarray(channel, np.float64) for channel in samples.T]
     return np.ravel(
-        [[own.mean(), own.std(), stats.skew(own), stats.kurtosis(own)] for own in channels]
+        [
+            [channel.mean(), channel.std(), stats.skew(channel), stats.kurtosis(channel)]
+            for channel in channels
+        ]
     )
 
 
@@ -43,7 +46,9 @@ def hog(grey, orientations=9, cell=(8, 8), block=(2, 2), norm="L2-Hys"):
 def haar(plane, dtype=np.float64, inside=...):
     low, details = pywt.dwt2(plane.astype(dtype), "haar")
     bands = [band[inside] for band in (low, *details)]
-    return np.ravel([[own.mean(), np.abs(own).mean(), own.std(), (own**2).mean()] for own in bands])
+    return np.ravel(
+        [[band.mean(), np.abs(band).mean(), band.std(), (band**2).mean()] for band in bands]
+    )
 
 
 def gabor(grey, kernels, step=4):

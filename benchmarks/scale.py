@@ -43,7 +43,8 @@ if __name__ == "__main__":
             train = [*HANDLENS, "train", data, "-o", model, "--json"]
             first, again, predict = map(run, (train, train, [*HANDLENS, "predict", model, data]))
             cells = [
-                f"{own.seconds:.0f} s, {own.megabytes:,.0f} MB" for own in (first, again, predict)
+                f"{timed.seconds:.0f} s, {timed.megabytes:,.0f} MB"
+                for timed in (first, again, predict)
             ]
             accuracy = json.loads(first.output)["accuracy"]
             row(

@@ -29,8 +29,8 @@ def against_the_peer(name, model):
 def main():
     with tempfile.TemporaryDirectory() as name:
         header("`train`", "handlens", "peer, fp32", "peer, bf16")
-        for own in sys.argv[1:] or ["uci-rice-leaf", "koklu-rice"]:
-            against_the_peer(own, Path(name, "model.lens"))
+        for set_name in sys.argv[1:] or ["uci-rice-leaf", "koklu-rice"]:
+            against_the_peer(set_name, Path(name, "model.lens"))
 
 
 if __name__ == "__main__":

@@ -58,9 +58,9 @@ def abstention(pretrained):
             DATA / name, recipe, Plan(repeats=SEEDS), READING, groups=GROUPS.get(name)
         )
         score, unfamiliar = model.score, model.judge.novelty.unfamiliar
-        others = {own: unfamiliar(sets[own].table.values) for own in sets if own != name}
-        related = [flags for own, flags in others.items() if SUBJECTS[own] == SUBJECTS[name]]
-        foreign = [flags for own, flags in others.items() if SUBJECTS[own] != SUBJECTS[name]]
+        others = {other: unfamiliar(sets[other].table.values) for other in sets if other != name}
+        related = [flags for other, flags in others.items() if SUBJECTS[other] == SUBJECTS[name]]
+        foreign = [flags for other, flags in others.items() if SUBJECTS[other] != SUBJECTS[name]]
         shares = [
             score.ok_share,
             score.ok_accuracy,
@@ -85,13 +85,13 @@ def falls(model, photo, random):
     warmth = cv2.blur(cv2.resize(explanation.heat, (224, 224)), (56, 56))[28:-27, 28:-27]
     corners = [np.unravel_index(warmth.argmax(), warmth.shape), *random.integers(0, 169, (8, 2))]
     covered = [picture.copy() for _ in corners]
-    for own, (top, left) in zip(covered, corners, strict=True):
-        own[top : top + 56, left : left + 56] = np.median(picture, axis=(0, 1))
+    for version, (top, left) in zip(covered, corners, strict=True):
+        version[top : top + 56, left : left + 56] = np.median(picture, axis=(0, 1))
     pair = explanation.prediction.label, explanation.runner_up
     rows = model.predict(covered, cache=False, progress=False)
     drops = [
-        explanation.margin - np.log(own.probabilities[pair[0]] / own.probabilities[pair[1]])
-        for own in rows
+        explanation.margin - np.log(answer.probabilities[pair[0]] / answer.probabilities[pair[1]])
+        for answer in rows
     ]
     return drops[0], np.mean(drops[1:])
 
@@ -104,7 +104,9 @@ def heat_and_alarms(name):
         data.problem(recipe, READING), data.table, data.grouping, np.flatnonzero(~held)
     )
     rows = random.choice(np.flatnonzero(held), 12, replace=False)
-    hot, anywhere = np.transpose([falls(model, data.samples[own].photo, random) for own in rows])
+    hot, anywhere = np.transpose(
+        [falls(model, data.samples[index].photo, random) for index in rows]
+    )
     alarms = sum(
         any(shortcuts(replace(data, labels=random.permutation(data.labels)))) for _ in range(100)
     )

@@ -42,12 +42,12 @@ def write_finer(photos, folder):
         if view.startswith("face"):
             smiling, pose = divmod(int(path.stem[-2:]) - 1, 5)
             picture = picture[SMILE_DROP:] if smiling else picture[:-SMILE_DROP]
-            view += {0: "-smile" * smiling, 1: "-left", 2: "", 3: "-right", 4: "-smile" * smiling}[
-                pose
-            ]
+            smile = "-smile" if smiling else ""
+            view += (smile, "-left", "", "-right", smile)[pose]
         if view in ("intraoral-upper", "intraoral-lower"):
             picture = picture[::-1] if number % 2 else picture
-            view += TURNED * ((path.stem in INCISORS_UP) != number % 2)
+            if (path.stem in INCISORS_UP) != number % 2:
+                view += TURNED
         (folder / view).mkdir(exist_ok=True)
         Image.fromarray(picture).save(folder / view / f"{path.stem}.png", compress_level=1)
 
@@ -61,9 +61,9 @@ def fitted(data, problem, rows):
     """Return a model of these rows, whose reach comes from leaving each source of mouths out."""
     model = fit_model(problem, data.table, data.grouping, rows)[0]
     novelty, augmented = model.judge.novelty, problem.augmented
-    own = np.isin(augmented.sources, rows)
-    points = novelty.points(np.concatenate([problem.values[rows], augmented.values[own]]))
-    sources = np.array([*map(source_of, data.paths([*rows, *augmented.sources[own]]))])
+    learnt = np.isin(augmented.sources, rows)
+    points = novelty.points(np.concatenate([problem.values[rows], augmented.values[learnt]]))
+    sources = np.array([*map(source_of, data.paths([*rows, *augmented.sources[learnt]]))])
     references, kinds = novelty.references[:REFERENCES], np.unique(sources, return_inverse=True)[1]
     farthest = nearest(points, points, kinds)[1][sources != "london"].max()
     novelty = replace(novelty, references=references, reach=MARGIN * float(farthest))

@@ -16,6 +16,7 @@ from tests.grain.drawing import drawn_tray
 from tests.helpers import SHARED, encoded, write
 from tests.leaf.drawing import draw_leaf, photograph
 from tests.ortho.drawing import cast
+from tests.splits.shooting import mottling
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -94,7 +95,8 @@ def _examples(seeds, new_seeds, model_file, tmp_path_factory):
         kind, view = ("spots", "streak")[seed % 2], ("upper", "left")[seed % 2]
         leaf = photograph([draw_leaf(0.08, kind, seed)], kind, seed=seed)
         write(folder / f"leaves/{kind}/{seed}.jpg", encoded(leaf, "JPEG", quality=90))
-        write(folder / f"views/cast-{view}/{seed}.jpg", encoded(cast(view, seed), "JPEG"))
+        model = cast(view, seed) * (0.9 + 0.06 * mottling(seed, 300, 400))[..., None]
+        write(folder / f"views/cast-{view}/{seed}.png", encoded(model.clip(0, 255).astype("u1")))
     return folder
 
 
@@ -154,7 +156,9 @@ def opened(browser):
         page = browser.new_page(viewport={"width": width, "height": 800})
         page.on(
             "request",
-            lambda own: own.url.startswith((path.as_uri(), "data:")) or problems.append(own.url),
+            lambda request: (
+                request.url.startswith((path.as_uri(), "data:")) or problems.append(request.url)
+            ),
         )
         page.on("console", lambda message: problems.append(message.text))
         page.goto(path.as_uri())

@@ -32,7 +32,7 @@ def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         text = (page.parent / name if name else page).read_text(errors="replace")  # or a picture
         headings = re.findall(r"(?m)^#+ (.*)", text)
-        slugs = [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
+        slugs = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
         assert anchor in ["", *slugs], f"{name}#{anchor}"
 
 

@@ -142,11 +142,13 @@ def test_label_tables(scratch, seed):
         book.active.append(row)
     book.save(stream := io.BytesIO())
     text = "\n".join(",".join(map(str, row)) for row in rows).encode()
-    workbook = repacked(stream, lambda _, content, own: with_noise(content, own), random)
+    workbook = repacked(stream, lambda _, content, seed: with_noise(content, seed), random)
     for name, content in (
         ("t.csv", with_noise(text, random)),
         ("t.xlsx", workbook),
         ("u.xlsx", with_noise(workbook, random)),
     ):
         with one_line_or_nothing():
-            assert all(own.label for own in read_dataset(write(scratch / name, content)).samples)
+            assert all(
+                sample.label for sample in read_dataset(write(scratch / name, content)).samples
+            )

@@ -25,7 +25,7 @@ def test_an_unreadable_photo_keeps_its_row(cli, model_file, new_seeds, tmp_path)
     rows = [(row["path"], row["label"], row["status"]) for row in result.json]
     assert rows == [
         (str(photos[0]), "ridged", "ok"),
-        *((str(own), None, "unreadable") for own in photos[1:]),
+        *((str(path), None, "unreadable") for path in photos[1:]),
     ]
     assert (result.status, "2 photos skipped" in result.err) == (0, True)
     written = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))

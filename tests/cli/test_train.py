@@ -94,13 +94,13 @@ def test_evaluate_flags_training_photos(cli, model_file, seeds, new_seeds):
 
 def test_the_demo_suggests_a_command_that_works_and_overwrites_nothing(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    own = write(tmp_path / "handlens-demo/seeds/plain/plain-01.jpg", b"mine")
+    mine = write(tmp_path / "handlens-demo/seeds/plain/plain-01.jpg", b"mine")
     result = cli("demo")
     assert "drawn, not photographed" in result.out
     words = shlex.split(result.out.split("Try next:\n")[1].splitlines()[0])
     assert cli(*words[words.index("predict") :]).status == 0
     assert len(list(tmp_path.glob("handlens-demo-2/sorted/**/*.jpg"))) == 6
-    assert own.read_bytes() == b"mine"
+    assert mine.read_bytes() == b"mine"
 
 
 def test_help_loads_no_numerical_library():

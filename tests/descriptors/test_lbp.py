@@ -73,9 +73,9 @@ def test_grid_histograms_count_the_codes(picture, seed, method, radius, grid):
         // np.reshape(picture.shape, (2, 1, 1))
     )
     for row, column in np.ndindex(grid):
-        own = codes[(rows == row) & (columns == column) & (codes >= 0)]
+        in_cell = codes[(rows == row) & (columns == column) & (codes >= 0)]
         np.testing.assert_allclose(
-            found[row, column], (own == bins[:, None]).sum(1) / max(len(own), 1)
+            found[row, column], (in_cell == bins[:, None]).sum(1) / max(len(in_cell), 1)
         )
 
 

@@ -23,18 +23,18 @@ def test_hu_moments_agree_with_scikit_image(picture, seed):
 @given(pictures(6), SEEDS)
 def test_a_region_agrees_with_scikit_image(picture, seed):
     mask = blob(picture.shape, seed)
-    (own,) = measure.regionprops(mask.astype(int))
-    corners = (own.coords[:, None] + [[0, 0], [0, 1], [1, 0], [1, 1]]).reshape(-1, 2)
+    (region,) = measure.regionprops(mask.astype(int))
+    corners = (region.coords[:, None] + [[0, 0], [0, 1], [1, 0], [1, 1]]).reshape(-1, 2)
     expected = {
-        "area": own.area,
-        "height": own.image.shape[0],
-        "width": own.image.shape[1],
-        "extent": own.extent,
-        "major_axis": own.axis_major_length,
-        "minor_axis": own.axis_minor_length,
-        "eccentricity": own.eccentricity,
-        "equivalent_diameter": own.equivalent_diameter_area,
-        "solidity": own.area / ConvexHull(corners).volume,
+        "area": region.area,
+        "height": region.image.shape[0],
+        "width": region.image.shape[1],
+        "extent": region.extent,
+        "major_axis": region.axis_major_length,
+        "minor_axis": region.axis_minor_length,
+        "eccentricity": region.eccentricity,
+        "equivalent_diameter": region.equivalent_diameter_area,
+        "solidity": region.area / ConvexHull(corners).volume,
     }
     features = region_shape(picture, mask)
     assert {name: features[f"region_{name}"] for name in expected} == pytest.approx(

@@ -89,7 +89,9 @@ def test_copies_within_a_class_across_classes_and_across_splits(seeds, new_seeds
         test / "plain/small.png",
         encoded(Image.open(train / "plain/plain-03.jpg").resize((120, 120))),
     )
-    found = [(own.details, len(own.paths)) for own in of_kind(audit(tmp_path), "duplicate")]
+    found = [
+        (finding.details, len(finding.paths)) for finding in of_kind(audit(tmp_path), "duplicate")
+    ]
     assert found == [
         ({"exact": False, "classes": ["plain", "ridged"], "splits": ["train"]}, 2),
         ({"exact": False, "classes": ["plain"], "splits": ["test", "train"]}, 2),
@@ -117,7 +119,9 @@ def test_poor_photos(own_seeds):
             spoilers.items(), sorted(own_seeds.glob("*/*")), strict=False
         )
     }
-    assert {own.title: own.paths for own in of_kind(audit(own_seeds), "quality")} == expected
+    assert {
+        finding.title: finding.paths for finding in of_kind(audit(own_seeds), "quality")
+    } == expected
 
 
 def test_sets_that_cannot_be_trained_on_are_still_audited(own_seeds):
@@ -127,7 +131,7 @@ def test_sets_that_cannot_be_trained_on_are_still_audited(own_seeds):
     assert "3 times as many as 'oats', 'rye'" in finding.message
     for name in ("plain", "ridged", "speckled", "rye"):
         shutil.rmtree(own_seeds / name)
-    assert [own.title for own in of_kind(audit(own_seeds), "imbalance")] == [
+    assert [finding.title for finding in of_kind(audit(own_seeds), "imbalance")] == [
         "One class",
         "Small classes",
     ]
@@ -149,7 +153,7 @@ def test_look_alike_pairs_become_a_table_to_train_on(cli, tmp_path):
         tmp_path / "data", lambda index, shot: f"{2 * index + shot}.png", repeated=[0]
     )
     result = cli("audit", data, "--no-pretrained", "--json", "--csv", tmp_path / "groups.csv")
-    assert [own["paths"] for own in result.json["suggestions"]] == [
+    assert [suggestion["paths"] for suggestion in result.json["suggestions"]] == [
         [str(data / "a/0.png"), str(data / "a/1.png")],
         [str(data / "b/2.png"), str(data / "b/3.png")],
     ]
@@ -167,9 +171,11 @@ def test_train_prints_the_findings_beside_the_score(cli, own_seeds, tmp_path):
 
 def test_real_shortcuts(shared, weights):
     leaves = handlens.audit(shared / "uci-rice-leaf")
-    assert {"camera", "capture time"} <= {own.details["cue"] for own in of_kind(leaves, "shortcut")}
+    assert {"camera", "capture time"} <= {
+        finding.details["cue"] for finding in of_kind(leaves, "shortcut")
+    }
     pairs = [[path[-8:-4] for path in found.paths] for found in of_kind(leaves, "duplicate")]
     assert ["0312", "0313"] in pairs
     assert ["0504", "0512"] in pairs
     field = of_kind(audit(shared / "sethy-plus-healthy"), "shortcut")
-    assert ["Healthy"] in [own.details["classes"] for own in field]
+    assert ["Healthy"] in [finding.details["classes"] for finding in field]

@@ -14,7 +14,7 @@ def test_families_are_left_out_on_the_folds_that_train_uses(cli, seeds, model, t
     outputs = ("--csv", tmp_path / "folds.csv", "--figures", tmp_path)
     methods = cli("compare", seeds, "--no-pretrained", "--json", *outputs).json["methods"]
     names = ["general", *(f"without {name}" for name in ("colour", "texture", "shape", "layout"))]
-    assert [own["name"] for own in methods] == names
+    assert [method["name"] for method in methods] == names
     assert methods[0]["confusion"] == model.score.confusion
     assert methods[2]["difference"] == pytest.approx(
         methods[2]["accuracy"] - methods[0]["accuracy"]
@@ -23,9 +23,11 @@ def test_families_are_left_out_on_the_folds_that_train_uses(cli, seeds, model, t
     assert low < methods[2]["difference"] < high
     rows = list(csv.DictReader((tmp_path / "folds.csv").read_text("utf-8-sig").splitlines()))
     assert len({(row["path"], row["fold"]) for row in rows}) == 36
-    for own in methods:
-        right = [row["label"] == row["predicted"] for row in rows if row["method"] == own["name"]]
-        assert np.mean(right) == pytest.approx(own["accuracy"])
+    for method in methods:
+        right = [
+            row["label"] == row["predicted"] for row in rows if row["method"] == method["name"]
+        ]
+        assert np.mean(right) == pytest.approx(method["accuracy"])
     assert "without texture" in ElementTree.parse(tmp_path / "comparison.svg").getroot().itertext()
 
 

@@ -39,7 +39,10 @@ def test_metrics_agree_with_scikit_learn(seed, classes):
         metrics.balanced_accuracy_score(labels, predicted)
     )
     expected = metrics.precision_recall_fscore_support(labels, predicted, zero_division=0)
-    table = [[own.precision, own.recall, own.f1, own.n] for own in found.per_class.values()]
+    table = [
+        [figures.precision, figures.recall, figures.f1, figures.n]
+        for figures in found.per_class.values()
+    ]
     np.testing.assert_allclose(table, np.transpose(expected))
     specificity = metrics.recall_score(labels != 0, predicted != 0)
     assert found.per_class["0"].specificity == pytest.approx(specificity)

@@ -27,8 +27,8 @@ def scheduler():
         dashboard_address="127.0.0.1:0",
         processes=False,
         protocol="tcp",
-    ) as own:
-        yield own.scheduler_address
+    ) as running:
+        yield running.scheduler_address
 
 
 @pytest.fixture
@@ -50,9 +50,9 @@ def workers(scheduler):
     with distributed.Client(scheduler, set_as_default=False) as client:
         client.wait_for_workers(2, 120)
         yield processes
-        for own in processes:
-            own.kill()
-            own.wait()
+        for process in processes:
+            process.kill()
+            process.wait()
         while client.nthreads():
             time.sleep(0.05)
 
@@ -111,7 +111,9 @@ def test_a_killed_run_resumes_from_the_cache(seeds, model, empty_cache, monkeypa
     assert subprocess.run([sys.executable, "-c", code, seeds]).returncode == -9
     module, measured = sys.modules[extract.__module__], []
     real = module._compute
-    monkeypatch.setattr(module, "_compute", lambda *own: measured.append(1) or real(*own))
+    monkeypatch.setattr(
+        module, "_compute", lambda *arguments: measured.append(1) or real(*arguments)
+    )
     rows = model.predict(seeds)
     assert 0 < len(measured) <= 16
     assert rows == model.predict(seeds, cache=False)

@@ -36,7 +36,7 @@ def test_only_new_content_is_decoded_again(own_seeds, decodes):
 
 def test_other_options_are_other_entries(decodes):
     steps = [[Step("colour_moments", {"space": space})] for space in ("rgb", "hsv")]
-    rgb, hsv = (extract(gather(scene()), own, Reading()).values for own in steps)
+    rgb, hsv = (extract(gather(scene()), chosen, Reading()).values for chosen in steps)
     assert (rgb != hsv).all()
 
 

@@ -23,7 +23,9 @@ def test_each_transformer_is_its_function(name, request):
     with pytest.raises(NotFittedError):
         transformer.transform(pictures)
     fitted = pickle.loads(pickle.dumps(transformer.fit(np.stack(pictures))))
-    np.testing.assert_array_equal(fitted.transform(pictures), [function(own) for own in pictures])
+    np.testing.assert_array_equal(
+        fitted.transform(pictures), [function(picture) for picture in pictures]
+    )
     assert tuple(fitted.get_feature_names_out()) == function(pictures[0]).names
     mask = blob((96, 128), 0)
     np.testing.assert_array_equal(

@@ -45,8 +45,8 @@ def own_gallery(gallery_path, tmp_path):
 
 def probes(people, size, takes=(10, 11, 12), how=Image.Resampling.LANCZOS):
     return [
-        np.asarray(Image.fromarray(portrait(own, take)).resize(size, how))
-        for own in people
+        np.asarray(Image.fromarray(portrait(person, take)).resize(size, how))
+        for person in people
         for take in takes
     ]
 
@@ -57,7 +57,7 @@ def probes(people, size, takes=(10, 11, 12), how=Image.Resampling.LANCZOS):
 )
 def test_enrolled_people_are_named_at_any_size_from_any_filter(gallery, size, how):
     rows = gallery.identify(probes(PEOPLE, size, how=how))
-    assert [row.label for row in rows] == [f"p{own:02}" for own in PEOPLE for _ in range(3)]
+    assert [row.label for row in rows] == [f"p{person:02}" for person in PEOPLE for _ in range(3)]
     assert all(row.candidates[0].confidence >= row.candidates[2].confidence for row in rows)
     if size[0] > 20:
         assert {row.status for row in rows} == {"ok"}
@@ -92,7 +92,7 @@ def test_one_photo_a_person_works(tmp_path):
     gallery = handlens.enroll(tmp_path / "g", write_people(tmp_path / "data", PEOPLE, 1))
     rows = gallery.identify(probes(PEOPLE, (23, 28), [10]))
     assert [row.label for row in rows] == gallery.names
-    assert all(own.accepted < 0 for own in gallery.head.levels.values())  # copies prove nothing
+    assert all(level.accepted < 0 for level in gallery.head.levels.values())  # copies prove nothing
 
 
 def test_people_can_be_added_singly_and_too_few_are_never_ok(cli, people, tmp_path):
@@ -118,7 +118,7 @@ def test_people_can_be_added_singly_and_too_few_are_never_ok(cli, people, tmp_pa
 def test_enrolling_again_changes_nothing(own_gallery, people):
     before = own_gallery.read_bytes()
     assert handlens.enroll(own_gallery, people).people == dict.fromkeys(
-        [f"p0{own}" for own in PEOPLE], 3
+        [f"p0{person}" for person in PEOPLE], 3
     )
     assert own_gallery.read_bytes() == before
 
@@ -162,12 +162,14 @@ def test_a_failed_write_leaves_the_old_gallery(own_gallery, monkeypatch):
 
 
 def test_two_writers_both_get_in(tmp_path):
-    folders = [write_people(tmp_path / str(own), [own], 1) for own in (20, 21)]
+    folders = [write_people(tmp_path / str(person), [person], 1) for person in (20, 21)]
     writers = [
-        subprocess.Popen([sys.executable, "-m", "handlens", "face", "enroll", tmp_path / "g", own])
-        for own in folders
+        subprocess.Popen(
+            [sys.executable, "-m", "handlens", "face", "enroll", tmp_path / "g", folder]
+        )
+        for folder in folders
     ]
-    assert [own.wait() for own in writers] == [0, 0]
+    assert [writer.wait() for writer in writers] == [0, 0]
     assert handlens.load_gallery(tmp_path / "g").names == ["p20", "p21"]
 
 
@@ -190,14 +192,14 @@ def test_both_recipes_train_save_and_report(cli, people, tmp_path, recipe):
     outputs = "-o", tmp_path / "m.lens", "--report", tmp_path / "r.html", "--folds", 3
     assert cli("train", people, *recipe, *outputs, "--json").json["accuracy"] > 0.9
     rows = handlens.load(tmp_path / "m.lens").predict(probes(PEOPLE, (46, 56), [10]))
-    assert [row.label for row in rows] == [f"p0{own}" for own in PEOPLE]
+    assert [row.label for row in rows] == [f"p0{person}" for person in PEOPLE]
 
 
 def test_reproduce_gives_each_table_or_only_a_part(cli, people, tmp_path):
     call = "reproduce", "face", people, "--shrink", 1, "--shrink", 8, "--training", 2
     cells = cli(*call, "--json", "--figures", tmp_path).json["methods"]
     assert len(cells) == 2 * (4 + 4 + 6 + 1)
-    assert all(own["accuracy"] > 0.8 for own in cells if own["method"] in ("hmm", "face"))
+    assert all(cell["accuracy"] > 0.8 for cell in cells if cell["method"] in ("hmm", "face"))
     assert (tmp_path / "epochs.svg").exists()
     assert "adaboost" not in cli(*call, "--part", "descriptors").out
     assert cli(*call, "--part", "all").status == 2
@@ -231,7 +233,7 @@ def test_real_faces_are_found_and_aligned_in_ordinary_photos(shared, tmp_path):
     ]
     assert all(right)
     assert len(right) >= 6
-    assert sum(row.label == own.name for row, own in zip(rows, folders, strict=True)) >= 11
+    assert sum(row.label == folder.name for row, folder in zip(rows, folders, strict=True)) >= 11
 
 
 def test_real_portraits_enrol_and_a_photo_without_one_face_is_skipped(shared, tmp_path):
@@ -239,8 +241,13 @@ def test_real_portraits_enrol_and_a_photo_without_one_face_is_skipped(shared, tm
     for path in fronts:
         write(tmp_path / "data" / path.name[:9] / path.name, path.read_bytes())
     write(tmp_path / "data/nobody/a.png", encoded(scene(0, 300, 400)))
-    write(tmp_path / "data/two/a.png", encoded(np.hstack([Image.open(own) for own in fronts[:2]])))
+    write(
+        tmp_path / "data/two/a.png", encoded(np.hstack([Image.open(path) for path in fronts[:2]]))
+    )
     gallery = handlens.enroll(tmp_path / "g", tmp_path / "data")
-    assert [own.reason[:16] for own in gallery.skipped] == ["no frontal face ", "it shows 2 faces"]
+    assert [item.reason[:16] for item in gallery.skipped] == [
+        "no frontal face ",
+        "it shows 2 faces",
+    ]
     rows = gallery.identify(sorted((shared / "ortho-views/face-front-smile").iterdir())[:12])
     assert [row.label for row in rows] == gallery.names

@@ -27,25 +27,27 @@ def models(random, states, people):
     )
 
 
-def peer(own, person):
-    states = len(own.means)
+def peer(hmms, person):
+    states = len(hmms.means)
     hmm = GaussianHMM(states + 1, "diag", covars_prior=0, init_params="", params="tmc", n_iter=1)
-    stays = np.append(own.stays[:, person], 1)
+    stays = np.append(hmms.stays[:, person], 1)
     hmm.startprob_, hmm.transmat_ = (
         np.eye(states + 1)[0],
         np.diag(stays) + np.diag(1 - stays[:-1], 1),
     )
-    hmm.means_ = np.append(own.means[:, person], END)[:, None]
-    hmm.covars_ = np.append(own.variances[:, person], 1 / (2 * np.pi))[:, None]
+    hmm.means_ = np.append(hmms.means[:, person], END)[:, None]
+    hmm.covars_ = np.append(hmms.variances[:, person], 1 / (2 * np.pi))[:, None]
     return hmm
 
 
-def paths(own, person, sequence):
+def paths(hmms, person, sequence):
     """Yield each way through the states, with its log probability."""
-    for moves in combinations(range(1, len(sequence)), len(own.means) - 1):
+    for moves in combinations(range(1, len(sequence)), len(hmms.means) - 1):
         path = np.searchsorted(moves, np.arange(len(sequence)), side="right")
-        emitted = norm.logpdf(sequence, own.means[path, person], own.variances[path, person] ** 0.5)
-        stays = own.stays[:, person]
+        emitted = norm.logpdf(
+            sequence, hmms.means[path, person], hmms.variances[path, person] ** 0.5
+        )
+        stays = hmms.stays[:, person]
         yield (
             path,
             emitted.sum() + (np.bincount(path) - 1) @ np.log(stays) + np.log(1 - stays).sum(),
@@ -55,20 +57,20 @@ def paths(own, person, sequence):
 @given(SEEDS, st.integers(1, 4), st.integers(0, 4))
 def test_viterbi_is_the_best_of_all_paths(seed, states, spare):
     random = np.random.default_rng(seed)
-    own, sequences = models(random, states, 3), random.normal(size=(2, states + spare))
+    hmms, sequences = models(random, states, 3), random.normal(size=(2, states + spare))
     best = [
-        [max(score for _, score in paths(own, person, row)) for person in range(3)]
+        [max(score for _, score in paths(hmms, person, row)) for person in range(3)]
         for row in sequences
     ]
-    np.testing.assert_allclose(own.viterbi(sequences), best, rtol=1e-10)
+    np.testing.assert_allclose(hmms.viterbi(sequences), best, rtol=1e-10)
 
 
 @given(SEEDS, st.integers(1, 3), st.integers(1, 3))
 def test_an_epoch_weighs_every_path_by_its_probability(seed, states, spare):
     random = np.random.default_rng(seed)
-    own, sequence = models(random, states, 1), random.normal(size=states + spare)
-    visits = sum(np.eye(states)[path] * np.exp(score) for path, score in paths(own, 0, sequence))
-    improved = own.improved(sequence[None], np.zeros(1, int), 1e-9)
+    hmms, sequence = models(random, states, 1), random.normal(size=states + spare)
+    visits = sum(np.eye(states)[path] * np.exp(score) for path, score in paths(hmms, 0, sequence))
+    improved = hmms.improved(sequence[None], np.zeros(1, int), 1e-9)
     np.testing.assert_allclose(
         improved.means[:, 0], sequence @ visits / visits.sum(axis=0), atol=1e-9
     )
@@ -76,12 +78,12 @@ def test_an_epoch_weighs_every_path_by_its_probability(seed, states, spare):
 
 def test_viterbi_and_baum_welch_agree_with_hmmlearn():
     random, labels = np.random.default_rng(0), np.arange(27) % 9
-    own, sequences = models(random, 12, 9), random.normal(size=(27, 40))
+    hmms, sequences = models(random, 12, 9), random.normal(size=(27, 40))
     ended = np.column_stack([sequences, np.full(27, END)])
-    improved = own.improved(sequences, labels, 1e-9)
+    improved = hmms.improved(sequences, labels, 1e-9)
     for person in range(9):
-        hmm = peer(own, person)
-        assert own.viterbi(sequences)[0, person] == pytest.approx(hmm.decode(ended[0, :, None])[0])
+        hmm = peer(hmms, person)
+        assert hmms.viterbi(sequences)[0, person] == pytest.approx(hmm.decode(ended[0, :, None])[0])
         hmm.fit(ended[labels == person].reshape(-1, 1), [41] * 3)
         np.testing.assert_allclose(improved.means[:, person], hmm.means_[:-1, 0], atol=1e-6)
         np.testing.assert_allclose(improved.variances[:, person], hmm.covars_[:-1, 0, 0], atol=1e-6)
@@ -91,10 +93,10 @@ def test_viterbi_and_baum_welch_agree_with_hmmlearn():
 
 
 def test_variances_keep_their_floor_and_short_sequences_are_refused():
-    *_, own = islice(baum_welch(np.ones((4, 6)), np.arange(4) % 2, 3, 0.25), 4)
-    assert (own.variances == 0.25).all()
+    *_, hmms = islice(baum_welch(np.ones((4, 6)), np.arange(4) % 2, 3, 0.25), 4)
+    assert (hmms.variances == 0.25).all()
     with pytest.raises(HandlensError, match="cannot pass through 3 states"):
-        own.viterbi(np.ones((1, 2)))
+        hmms.viterbi(np.ones((1, 2)))
 
 
 def test_the_discriminants_span_scikit_learns_and_cca_finds_what_is_shared():

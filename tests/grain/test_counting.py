@@ -82,7 +82,7 @@ def test_grains_cut_by_the_frame_and_clumps_are_never_broken():
     row = survey(picture)
     assert row.cut_by_frame > 10
     assert row.broken_share <= 0.02
-    assert all(own.length_px is None for own in row.grains if own.kind in ("cut", "clump"))
+    assert all(grain.length_px is None for grain in row.grains if grain.kind in ("cut", "clump"))
 
 
 @pytest.mark.parametrize("table", [(150, 110, 70), (235, 235, 230), (30, 30, 30)])
@@ -147,7 +147,7 @@ def test_real_counts_are_within_two_percent(shared, count, zoom):
 def test_real_whole_broken_and_heaped_rice(shared):
     names = "all-whole", "all-broken", "heap-cmyk"
     whole, pieces, heap = handlens.survey_grains(
-        [shared / f"grain-trays/{own}.jpg" for own in names]
+        [shared / f"grain-trays/{name}.jpg" for name in names]
     )
     assert (whole.status, whole.scale) == ("ok", None)
     assert whole.broken_share < 0.1

@@ -56,9 +56,9 @@ def test_composition_is_corrected_for_confusion_and_its_intervals_cover(model):
     truth, random, estimates, covered = np.array([0.85, 0.15, 0]), np.random.default_rng(0), [], []
     for _ in range(40):
         tested = [random.multinomial(200, row / 200).tolist() for row in confusion]
-        own = replace(model, score=replace(model.score, confusion=tested, unfamiliar_share=0))
+        confused = replace(model, score=replace(model.score, confusion=tested, unfamiliar_share=0))
         said = random.choice(model.classes, 400, p=truth @ confusion / 200).tolist()
-        first = composition_of([photo(1, said=said).grains], own).varieties[model.classes[0]]
+        first = composition_of([photo(1, said=said).grains], confused).varieties[model.classes[0]]
         estimates.append(first.share)
         covered.append(first.interval[0] <= 0.85 <= first.interval[1])
     assert np.mean(estimates) == pytest.approx(0.85, abs=0.025)  # uncorrected: 0.745

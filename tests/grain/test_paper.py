@@ -27,7 +27,7 @@ def test_each_method_learns_saves_and_reports(cli, seeds, new_seeds, tmp_path, n
 
 def test_reproduce_gives_the_table_and_the_sweep(cli, seeds):
     call = ("reproduce", "grain", seeds, "--no-pretrained")
-    methods = {own["name"]: own for own in cli(*call, "--json").json["methods"]}
+    methods = {method["name"]: method for method in cli(*call, "--json").json["methods"]}
     assert len(methods) == 2 + 24 + 5
     assert methods["gamma 0.8"]["confusion"] == methods["all svm-rbf"]["confusion"]
     assert f"{100 * methods['all svm-poly']['accuracy']:.1f} (72.48)" in cli(*call).out

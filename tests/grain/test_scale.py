@@ -32,7 +32,7 @@ def test_the_marker_sheet_gives_millimetres_despite_perspective(tilt):
     (row,) = handlens.survey_grains(on_sheet(tilt))
     assert (row.count, row.scale, row.foreign) == (90, "marker sheet", 0)
     assert (row.length_mm, row.width_mm) == pytest.approx((6.6, 2.2), abs=0.07)
-    assert np.std([own.length_mm for own in row.grains]) < 0.25
+    assert np.std([grain.length_mm for grain in row.grains]) < 0.25
 
 
 def test_trays_on_the_marker_sheet_train_a_model_in_millimetres(tmp_path):

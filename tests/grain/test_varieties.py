@@ -116,7 +116,7 @@ def test_from_another_distance_no_grain_is_named_unless_the_scale_is_known(
     farther = cv2.resize(mixed(40, 0), None, fx=0.79, fy=0.79, interpolation=cv2.INTER_AREA)
     rows = handlens.survey_grains(farther, lab_model, expect="long")
     assert (rows[0].status, rows[0].count) == ("unfamiliar", 40)
-    assert not any(own.variety for own in rows[0].grains)
+    assert not any(grain.variety for grain in rows[0].grains)
     lot = handlens.summarise_lot(rows, lab_model, expect="long", limits={"purity": 0.9})
     assert lot.verdict == "inconclusive"
     handlens.train(lab_trays, preset="grain", pretrained=False, px_per_mm=10).save(
@@ -131,7 +131,7 @@ def test_from_another_distance_no_grain_is_named_unless_the_scale_is_known(
 
 def test_a_scale_changes_no_answer_of_a_model_in_pixels(lab_model):
     plain, scaled = (
-        handlens.survey_grains(mixed(15, 5), lab_model, px_per_mm=own) for own in (None, 3)
+        handlens.survey_grains(mixed(15, 5), lab_model, px_per_mm=scale) for scale in (None, 3)
     )
     assert plain[0].composition == scaled[0].composition
 
@@ -164,7 +164,7 @@ def test_another_presets_model_is_refused(model):
 def test_the_shipped_head_names_nothing_under_other_conditions(weights):
     (row,) = handlens.survey_grains(drawn_tray(12), "koklu")
     assert row.status == "unfamiliar"
-    assert not any(own.variety for own in row.grains)
+    assert not any(grain.variety for grain in row.grains)
 
 
 def test_the_shipped_head_finds_an_admixture_in_its_own_conditions(shared, weights):

@@ -64,7 +64,7 @@ def test_the_cut_out_leaf_does_not_depend_on_pose_size_or_paper():
     level = largest_leaf(photograph([leaf]))["frame"].picture
     upright = cv2.resize(np.rot90(photograph([leaf], paper="blue")), None, fx=0.8, fy=0.8)
     other = cv2.resize(largest_leaf(upright)["frame"].picture, level.shape[1::-1])
-    assert min(gap(own, level) for own in (other, np.rot90(other, 2))) < 10
+    assert min(gap(turned, level) for turned in (other, np.rot90(other, 2))) < 10
 
 
 @pytest.mark.parametrize(

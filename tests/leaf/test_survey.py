@@ -66,7 +66,7 @@ def test_a_tables_columns_are_carried_through(cli, trial):
 
 def test_severity_does_not_depend_on_the_model_or_the_photos_size(trial, model):
     picture = photograph([draw_leaf(0.1)])
-    (shipped,), (other,) = (handlens.survey_leaves(picture, own) for own in (None, model))
+    (shipped,), (other,) = (handlens.survey_leaves(picture, judge) for judge in (None, model))
     assert other.status == "unfamiliar"
     assert other.affected_percent == shipped.affected_percent == pytest.approx(10, abs=1)
     (large,) = handlens.survey_leaves(picture.repeat(3, axis=0).repeat(3, axis=1), model)

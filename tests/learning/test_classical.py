@@ -86,6 +86,8 @@ def test_the_majority_wins_and_the_svm_breaks_ties():
     head = VoteHead.fit_once(
         values, labels, cost=10, gamma=0.8, neighbours=5, criterion="gini", leaf=1
     )
-    svm, knn, tree = (own.scores(new).argmax(axis=1) for own in (head.svm, head.knn, head.tree))
+    svm, knn, tree = (
+        member.scores(new).argmax(axis=1) for member in (head.svm, head.knn, head.tree)
+    )
     assert ((knn == tree) & (knn != svm)).any()
     np.testing.assert_array_equal(head.scores(new).argmax(axis=1), np.where(knn == tree, knn, svm))

@@ -35,9 +35,9 @@ def test_ridge_and_its_left_out_predictions_equal_refits(seed, width, penalty):
     np.testing.assert_allclose(coefficients, reference.fit(design, targets).coef_.T, atol=1e-8)
     np.testing.assert_allclose(residuals, targets - reference.predict(design), atol=1e-7)
     for group in set(groups):
-        own = groups == group
-        expected = reference.fit(design[~own], targets[~own]).predict(design[own])
-        np.testing.assert_allclose(left_out[own], expected, atol=1e-7)
+        in_group = groups == group
+        expected = reference.fit(design[~in_group], targets[~in_group]).predict(design[in_group])
+        np.testing.assert_allclose(left_out[in_group], expected, atol=1e-7)
 
 
 @pytest.mark.parametrize("grid", [(1, 3), (1, 7), (6, 6)])
@@ -46,7 +46,9 @@ def test_classes_that_lie_between_others_are_not_masked(grid, sizes):
     random, places = np.random.default_rng(0), 5 * np.indices(grid).reshape(2, -1).T
     centres, classes = places @ np.linalg.qr(random.normal(size=(8, 2)))[0].T, range(len(places))
     labels, truth = np.repeat(classes, np.resize(sizes, len(places))), np.repeat(classes, 100)
-    values, new = (centres[own] + random.normal(size=(len(own), 8)) for own in (labels, truth))
+    values, new = (
+        centres[classes] + random.normal(size=(len(classes), 8)) for classes in (labels, truth)
+    )
     shares = fit(values, labels).probabilities(new)
     accuracy = (shares.argmax(axis=1) == truth).mean()
     assert accuracy > 0.9  # the true centres give 0.98
@@ -91,7 +93,8 @@ def test_the_telling_family_gains_weight():
     values, labels = clouds([60] * 3, 160, 0, 2, telling=80)
     families = np.arange(160) // 80
     apart, together = (
-        np.abs(fit(values, labels, families=own).coefficients) for own in (families, None)
+        np.abs(fit(values, labels, families=numbering).coefficients)
+        for numbering in (families, None)
     )
     assert apart[80:].sum() / apart.sum() < 0.8 * together[80:].sum() / together.sum()
 

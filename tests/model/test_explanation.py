@@ -36,11 +36,11 @@ def test_measurements_stand_against_the_training_ranges(model, seeds, new_seeds)
     explanation = handlens.explain(model, new_seeds / "ridged/ridged-01.jpg")
     names = columns_of(model.recipe.steps).names
     table = extract(gather(seeds / "ridged"), model.recipe.steps, Reading())
-    assert len({own.description for own in explanation.measurements}) == 6
-    for own in explanation.measurements:
-        assert own.part == explanation.parts[own.name] > 0
-        assert own.usual == pytest.approx(
-            np.quantile(table.values[:, names.index(own.name)], [0.1, 0.5, 0.9])
+    assert len({measurement.description for measurement in explanation.measurements}) == 6
+    for measurement in explanation.measurements:
+        assert measurement.part == explanation.parts[measurement.name] > 0
+        assert measurement.usual == pytest.approx(
+            np.quantile(table.values[:, names.index(measurement.name)], [0.1, 0.5, 0.9])
         )
 
 

@@ -46,17 +46,26 @@ def test_the_file_holds_no_paths(model_file, seeds):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda own, _: own.update(format_version=99), "needs a newer handlens"),
-        (lambda own, _: own["recipe"]["steps"][0].update(version=9), "needs a newer handlens"),
-        (lambda own, _: own["recipe"]["steps"][0].update(descriptor="eval"), "needs a newer"),
-        (lambda own, _: own["recipe"]["steps"][0]["view"].update(side=10**6), "damaged"),
-        (lambda own, _: own["recipe"]["steps"][0].update(options={"space": 1}), "damaged"),
-        (lambda own, _: own["recipe"]["steps"].pop(), "damaged"),
-        (lambda own, _: own.update(classes=["a", "a", "b"]), "damaged"),
+        (lambda manifest, _: manifest.update(format_version=99), "needs a newer handlens"),
+        (
+            lambda manifest, _: manifest["recipe"]["steps"][0].update(version=9),
+            "needs a newer handlens",
+        ),
+        (
+            lambda manifest, _: manifest["recipe"]["steps"][0].update(descriptor="eval"),
+            "needs a newer",
+        ),
+        (lambda manifest, _: manifest["recipe"]["steps"][0]["view"].update(side=10**6), "damaged"),
+        (
+            lambda manifest, _: manifest["recipe"]["steps"][0].update(options={"space": 1}),
+            "damaged",
+        ),
+        (lambda manifest, _: manifest["recipe"]["steps"].pop(), "damaged"),
+        (lambda manifest, _: manifest.update(classes=["a", "a", "b"]), "damaged"),
         (with_array(np.array([print] * 3)), "damaged"),
         (with_array(np.full(3, np.nan)), "damaged"),
-        (lambda own, _: own["recipe"].update(head="oracle"), "needs a newer"),
-        (lambda own, _: own["recipe"]["steps"][0].update(family=["colour"]), "damaged"),
+        (lambda manifest, _: manifest["recipe"].update(head="oracle"), "needs a newer"),
+        (lambda manifest, _: manifest["recipe"]["steps"][0].update(family=["colour"]), "damaged"),
         (with_array(np.zeros(4)), "damaged"),
     ],
 )

@@ -34,7 +34,7 @@ def test_size_and_format_do_not_decide(model, new_seeds, tmp_path):
 def test_the_estimator_is_the_same_engine(model, seeds, new_seeds):
     paths, new = sorted(seeds.glob("*/*")), sorted(new_seeds.glob("*/*"))
     estimator = handlens.ImageClassifier(pretrained=False).fit(
-        paths, [own.parent.name for own in paths]
+        paths, [path.parent.name for path in paths]
     )
     estimator = pickle.loads(pickle.dumps(estimator))
     rows = model.predict(new)

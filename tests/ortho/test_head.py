@@ -86,8 +86,8 @@ def test_a_clinics_own_casts_teach_the_head(weights, tmp_path):
 def test_real_photos_get_their_views_sides_and_smiles(weights, shared, tmp_path, mirrored):
     paths = sorted(
         path
-        for own in ("london002", "sjtu0")
-        for path in (shared / "ortho-views").glob(f"*/{own}__*")
+        for person in ("london002", "sjtu0")
+        for path in (shared / "ortho-views").glob(f"*/{person}__*")
     )
     for number, path in enumerate(paths):
         save_shot(
@@ -111,7 +111,7 @@ def test_real_photos_get_their_views_sides_and_smiles(weights, shared, tmp_path,
 
 def test_the_ortho_and_grain_presets_explain_themselves(weights, cli, tmp_path):
     for name, photo in (("ortho", "mouth.png"), ("grain", "plain.png")):
-        model, picture = (ROOT / "tests/released/v1" / own for own in (f"{name}.lens", photo))
+        model, picture = (ROOT / "tests/released/v1" / file for file in (f"{name}.lens", photo))
         result = cli("explain", model, picture, "-o", tmp_path / "why.html", "--json").json
         assert result["margin"] == pytest.approx(
             result["baseline"] + sum(result["families"].values())

@@ -128,7 +128,7 @@ def test_a_visit_is_copied_unchanged_with_its_manifest_and_sheets(cli, card, out
         for row in (460, 1210, 1870)
         for column in (560, 1580, 2590)
     ]
-    assert [round(own / 20) for own in reds[:4] + reds[5:]] == list(range(8))
+    assert [round(red / 20) for red in reds[:4] + reds[5:]] == list(range(8))
 
 
 def test_a_dry_run_writes_nothing_and_its_plan_comes_true(card, out):
@@ -324,9 +324,9 @@ def test_the_progress_page_slides_between_any_two_visits(tmp_path, out, opened):
     page = opened(out / "a & 'b'/progress.html")
     assert page.inner_text("h1") == "a & 'b'"
     view = page.locator(".view").first
-    pictures = [own.get_attribute("src") for own in view.locator(".visits img").all()]
+    pictures = [image.get_attribute("src") for image in view.locator(".visits img").all()]
     view.get_by_label("Before", exact=False).first.select_option("2027-01-03")
-    assert [own.get_attribute("src") for own in view.locator(".wipe img").all()] == pictures[1:]
+    assert [image.get_attribute("src") for image in view.locator(".wipe img").all()] == pictures[1:]
     view.locator("input").press("Home")
     assert (
         view.locator(".wipe img").last.evaluate("own => getComputedStyle(own).clipPath")
@@ -349,8 +349,8 @@ def test_a_visit_given_to_another_patient_leaves_nothing_behind(card, out, tmp_p
     assert files(out).keys() == files(tmp_path / "right").keys()
     assert table(out / "manifest.csv") == table(tmp_path / "right/manifest.csv")
     moved, right = (
-        np.asarray(Image.open(own / "1042/2027-01-02/sheet.jpg"), int)[1000:1400, 1300:1900]
-        for own in (out, tmp_path / "right")
+        np.asarray(Image.open(folder / "1042/2027-01-02/sheet.jpg"), int)[1000:1400, 1300:1900]
+        for folder in (out, tmp_path / "right")
     )
     assert np.ptp(right) > 200  # the name is here
     np.testing.assert_allclose(moved, right, atol=10)
@@ -364,7 +364,7 @@ def test_letters_beyond_the_built_in_font_come_from_a_system_font(tmp_path, card
         pytest.skip("needs the DejaVu fonts")
     for letter in "ễΩ":
         handlens.sort_records(card, tmp_path / letter, patient=f"12{letter}")
-    assert len({next((tmp_path / own).rglob("sheet.jpg")).read_bytes() for own in "ễΩ"}) == 2
+    assert len({next((tmp_path / name).rglob("sheet.jpg")).read_bytes() for name in "ễΩ"}) == 2
     assert "lacks letters" not in caplog.text
     handlens.sort_records(card, tmp_path / "none", patient="12\U00013000")
     assert "lacks letters" in caplog.text

@@ -27,8 +27,8 @@ DRAWN = {
     "face-three-quarter-smile": face(-25, smile=True),
     "face-profile-right": face(shift=60),
     "face-profile-left": face(shift=-60),
-    **{f"intraoral-{own}": mouth(own) for own in PLACES},
-    **{f"cast-{own}": cast(own) for own in PLACES},
+    **{f"intraoral-{place}": mouth(place) for place in PLACES},
+    **{f"cast-{place}": cast(place) for place in PLACES},
 }
 
 
@@ -64,7 +64,7 @@ def test_the_path_gives_each_rule_with_its_values():
 
 def test_refitting_moves_a_threshold_to_a_clinics_own_framing():
     shifts = [*range(15, 30, 3), *range(70, 85, 3)]  # this clinic's faces are off centre
-    cues = np.array([view_cues(face(shift=own)).values for own in shifts])
+    cues = np.array([view_cues(face(shift=shift)).values for shift in shifts])
     assert ruled(face(shift=27)) == "face-profile-right"
     labels = np.repeat([0, 1], 5)
     head = RulesHead.fit_once(cues, labels, views=np.array([0, VIEWS.index("face-profile-right")]))
@@ -127,8 +127,8 @@ def test_reproduce_gives_the_table_and_confusion_matrices(cli, drawn_views, tmp_
 
 def test_casts_are_told_from_radiographs_and_documents():
     assert all(
-        is_cast(cast(own, plaster=colour))
-        for own in PLACES
+        is_cast(cast(place, plaster=colour))
+        for place in PLACES
         for colour in ((225, 225, 228), (225, 210, 150))
     )
     assert not any(map(is_cast, [radiograph(), document(), document(table=30), mouth("front")]))

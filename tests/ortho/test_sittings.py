@@ -32,7 +32,9 @@ def card(text, folder="card", start=0, dated=True):
 
 
 def split(photos):
-    return ["".join(own.view for own in sitting.photos) for sitting in split_sittings(photos, 10)]
+    return [
+        "".join(photo.view for photo in sitting.photos) for sitting in split_sittings(photos, 10)
+    ]
 
 
 @pytest.mark.parametrize(
@@ -60,7 +62,7 @@ def test_without_dates_the_file_numbers_give_the_order():
 @given(
     st.lists(
         st.permutations("abcdefgh").flatmap(
-            lambda own: st.integers(1, 8).map(lambda n: "".join(own[:n]))
+            lambda order: st.integers(1, 8).map(lambda n: "".join(order[:n]))
         ),
         min_size=2,
         max_size=4,
@@ -69,13 +71,13 @@ def test_without_dates_the_file_numbers_give_the_order():
 def test_two_patients_who_share_a_view_are_never_merged_silently(patients):
     photos = card(",".join(patients))
     owner = dict(
-        zip(map(id, photos), (at for at, own in enumerate(patients) for _ in own), strict=True)
+        zip(map(id, photos), (at for at, shots in enumerate(patients) for _ in shots), strict=True)
     )
     sittings = split_sittings(photos, 10)
-    assert sum(len(own.photos) for own in sittings) == len(photos)
+    assert sum(len(sitting.photos) for sitting in sittings) == len(photos)
     for sitting in sittings:
         assert (
-            len({owner[id(own)] for own in sitting.photos}) == 1
+            len({owner[id(photo)] for photo in sitting.photos}) == 1
             or sitting.doubts
             or len(sitting.views) == len(sitting.photos)
         )
@@ -140,7 +142,7 @@ def test_whose_a_sitting_is(photos, given, expected):
 )
 def test_of_two_photos_of_a_pose_the_clearly_more_smiling_is_the_smile(odds, expected):
     photos = [
-        Named(PhotoFile(""), "ok", view="face-front" + "-smile" * (own > 0), smile=own)
-        for own in odds
+        Named(PhotoFile(""), "ok", view="face-front" + "-smile" * (doubt > 0), smile=doubt)
+        for doubt in odds
     ]
-    assert [own.view for own in with_paired_smiles(photos)] == expected
+    assert [photo.view for photo in with_paired_smiles(photos)] == expected

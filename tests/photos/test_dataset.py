@@ -128,7 +128,7 @@ def test_xlsx_with_a_title_merged_labels_and_numbers(tmp_path):
     sheet.merge_cells("B3:B4")
     book.save(tmp_path / "labels.xlsx")
     samples = read_dataset(tmp_path / "labels.xlsx").samples
-    assert [(own.label, own.group, own.notes) for own in samples] == [
+    assert [(sample.label, sample.group, sample.notes) for sample in samples] == [
         ("7", "3", {"Plot": "x"}),
         ("7", "", {"Plot": ""}),
     ]

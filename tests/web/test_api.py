@@ -34,7 +34,7 @@ def create(client, kind="classifier", name="Mine"):
 
 def add(client, project, files, **fields):
     return client.post(
-        f"{project}/photos", files=[("files", own) for own in files.items()], data=fields
+        f"{project}/photos", files=[("files", file) for file in files.items()], data=fields
     )
 
 
@@ -119,7 +119,9 @@ def test_it_listens_on_loopback_unless_asked_and_then_prints_a_code(
 ):
     asked, real = [], socket.create_server
     monkeypatch.setattr(
-        socket, "create_server", lambda own, **_: asked.append(own[0]) or real(("127.0.0.1", 0))
+        socket,
+        "create_server",
+        lambda address, **_: asked.append(address[0]) or real(("127.0.0.1", 0)),
     )
     monkeypatch.setattr(server, "_lan_address", lambda: "192.0.2.7")
     monkeypatch.setattr(uvicorn.Server, "run", lambda *_: None)
@@ -146,7 +148,10 @@ def test_classes_are_added_merged_and_removed_with_their_photos_alone(client, tm
     for change in ({"add": "d"}, {"add": "a"}, {"rename": ["b", "a"]}, {"remove": "c"}):
         state = client.patch(project, json=change).json()
     assert state["classes"] == ["a", "d"]
-    assert {own["name"]: own["label"] for own in state["photos"]} == {"a.png": "a", "b.png": "a"}
+    assert {photo["name"]: photo["label"] for photo in state["photos"]} == {
+        "a.png": "a",
+        "b.png": "a",
+    }
     assert len(list(tmp_path.glob("home/*/photos/*"))) == 2
 
 
@@ -180,7 +185,7 @@ def test_uploads_have_limits_and_bad_files_are_named(client, monkeypatch):
         {"a.png": picture, "b.png": picture, "c.txt": b"text", ".DS_Store": b""},
         label="x",
     ).json()
-    assert (result["added"], result["repeated"], [own["path"] for own in result["skipped"]]) == (
+    assert (result["added"], result["repeated"], [item["path"] for item in result["skipped"]]) == (
         1,
         1,
         ["c.txt"],
@@ -295,7 +300,7 @@ def test_what_is_served_does_not_depend_on_the_systems_file_types(tmp_path, monk
 
 def test_every_route_is_documented(client):
     paths = client.get("/openapi.json").json()["paths"]
-    assert all(own["description"] for methods in paths.values() for own in methods.values())
+    assert all(route["description"] for methods in paths.values() for route in methods.values())
     page = client.get("/docs").text
     assert all(path in page for path in paths)
     assert "http" not in page.replace("http-equiv", "")
@@ -317,9 +322,9 @@ def test_sixteen_clients_at_once_get_the_librarys_answers(model, model_file, new
     with serving(model_file) as (address, _):
 
         def ask(photo):
-            with httpx.Client(base_url=address, timeout=120, trust_env=False) as own:
+            with httpx.Client(base_url=address, timeout=120, trust_env=False) as http:
                 return {
-                    own.post("/api/predict", files={"files": photo.read_bytes()}).json()[0][
+                    http.post("/api/predict", files={"files": photo.read_bytes()}).json()[0][
                         "confidence"
                     ]
                     for _ in range(4)

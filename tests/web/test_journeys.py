@@ -22,8 +22,8 @@ expect.set_options(timeout=90_000)
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
-    with serving("--folder", tmp_path_factory.mktemp("home")) as (own, _):
-        yield own
+    with serving("--folder", tmp_path_factory.mktemp("home")) as (link, _):
+        yield link
 
 
 @pytest.fixture(params=[1200, 375], ids=["desk", "phone"])
@@ -34,15 +34,16 @@ def visit(browser, request):
         viewport={"width": width, "height": 800}, has_touch=width < 500, is_mobile=width < 500
     )
     page = context.new_page()
-    context.on("console", lambda own: own.type == "error" and problems.append(own.text))
-    context.on("weberror", lambda own: problems.append(str(own.error)))
-    context.on("dialog", lambda own: problems.append(own.message))
+    context.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    context.on("weberror", lambda failure: problems.append(str(failure.error)))
+    context.on("dialog", lambda dialog: problems.append(dialog.message))
 
     def go(address, tab=None):
         context.on(
             "request",
-            lambda own: (
-                own.url.startswith((bare(address), "blob:", "data:")) or problems.append(own.url)
+            lambda request: (
+                request.url.startswith((bare(address), "blob:", "data:"))
+                or problems.append(request.url)
             ),
         )
         page.goto(address)
@@ -90,8 +91,8 @@ def choose(page, place, name, files):
     settled(page)
     if isinstance(files, dict):
         files = [
-            {"name": own, "mimeType": "application/octet-stream", "buffer": content}
-            for own, content in files.items()
+            {"name": file_name, "mimeType": "application/octet-stream", "buffer": content}
+            for file_name, content in files.items()
         ]
     with page.expect_file_chooser() as chooser:
         press(place, name)
@@ -130,15 +131,15 @@ def test_a_newcomer_trains_tries_corrects_and_downloads(visit, address, seeds, n
     page = visit(address, "Classifier")
     page.get_by_label("Name of a new class").fill(MARKUP)
     page.keyboard.press("Enter")
-    own = page.get_by_role("article", name=MARKUP)
-    expect(own).to_be_visible()
+    card = page.get_by_role("article", name=MARKUP)
+    expect(card).to_be_visible()
     expect(page.get_by_label("Name of a new class")).to_be_focused()
     plain, wrong = sorted((seeds / "plain").iterdir()), new_seeds / "ridged/ridged-02.jpg"
     on_phone = page.viewport_size["width"] < 500
-    choose(page, own, "Take a photo" if on_phone else "Choose photos", wrong)
-    expect(own).to_contain_text("1 photo")
-    drop(page, own, {path.name: path.read_bytes() for path in plain})
-    expect(own).to_contain_text("13 photos")
+    choose(page, card, "Take a photo" if on_phone else "Choose photos", wrong)
+    expect(card).to_contain_text("1 photo")
+    drop(page, card, {path.name: path.read_bytes() for path in plain})
+    expect(card).to_contain_text("13 photos")
     choose(page, page, "Choose a zip", {"ridged.zip": zip_of(seeds / "ridged")})
     expect(page.get_by_role("article", name="ridged")).to_contain_text("12 photos")
     if on_phone:
@@ -186,7 +187,7 @@ def test_leaves_are_measured(visit, address, weights):
         page,
         page,
         "Choose photos",
-        {f"{at}.png": encoded(own) for at, own in enumerate(leaves)} | {"notes.txt": b"x"},
+        {f"{at}.png": encoded(leaf) for at, leaf in enumerate(leaves)} | {"notes.txt": b"x"},
     )
     expect(page.get_by_role("alert")).to_contain_text("Skipped notes.txt")
     expect(page.get_by_text("2 photos", exact=True)).to_be_visible()
@@ -230,8 +231,8 @@ def test_a_lot_of_grains_is_judged(visit, address):
 def test_records_are_sorted_named_and_corrected(visit, address, weights, tmp_path):
     page = visit(address, "Records")
     shots = [
-        save_shot(tmp_path / f"{at}.jpg", own, at)
-        for at, own in enumerate((cast("upper"), document()))
+        save_shot(tmp_path / f"{at}.jpg", picture, at)
+        for at, picture in enumerate((cast("upper"), document()))
     ]
     choose(page, page, "Choose photos", shots)
     ready(page, "Sort")
@@ -272,7 +273,7 @@ def test_faces_are_enrolled_identified_and_removed(visit, address, tmp_path):
     page.get_by_label("Name").fill(MARKUP)
     choose(page, page, "Choose photos", {"a.png": encoded(portrait(9, 0))})
     expect(page.locator("tbody tr")).to_have_count(5)
-    probes = {f"{own}.png": encoded(portrait(own, 5)) for own in (2, 50)}
+    probes = {f"{person}.png": encoded(portrait(person, 5)) for person in (2, 50)}
     settled(page)
     press(page.locator("tr", has_text=MARKUP), "Remove")
     press(page.get_by_role("dialog"), "Remove")

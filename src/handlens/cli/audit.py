@@ -43,12 +43,12 @@ def audit(
     if csv is not None:
         result.save_groups(csv)
     if as_json:
-        own = {
+        about = {
             "n": len(samples),
             "classes": result.data.classes,
             "skipped": [*map(asdict, skipped)],
         }
-        print_json(audit_document(result) | own)
+        print_json(audit_document(result) | about)
     else:
         say(f"Read {counted(len(samples), 'photo')}.")
         print_findings(result)

@@ -43,8 +43,8 @@ def demo(as_json: options.AsJson = False) -> None:
         f"--sort-into {folder / 'sorted'}"
     )
     if as_json:
-        own = {"drawn": True, "predictions": [asdict(row) for row in rows], "next": following}
-        print_json(score_document(model.score, model.skipped) | own)
+        about = {"drawn": True, "predictions": [asdict(row) for row in rows], "next": following}
+        print_json(score_document(model.score, model.skipped) | about)
         return
     print_score(model.score)
     say("", "New drawings, which the model has not seen:")

@@ -142,4 +142,4 @@ def _show(path: Path, gallery: "Gallery", as_json: bool, **more: Any) -> None:
         )
     if accepted:
         say("", "Left-out photos of enrolled people that pass the bar for strangers, by face size:")
-        print_table([list(accepted), [f"{own:.0%}" for own in accepted.values()]], left=[])
+        print_table([list(accepted), [f"{share:.0%}" for share in accepted.values()]], left=[])

@@ -11,8 +11,13 @@ from handlens.evaluation.audit.finding import by_title
 def audit_document(audit: Audit) -> dict[str, Any]:
     return {
         name: [
-            {"kind": own.kind, "message": own.message, "paths": own.paths, **own.details}
-            for own in listed
+            {
+                "kind": finding.kind,
+                "message": finding.message,
+                "paths": finding.paths,
+                **finding.details,
+            }
+            for finding in listed
         ]
         for name, listed in (("findings", audit.findings), ("suggestions", audit.suggestions))
     }

@@ -87,7 +87,7 @@ def grain(
 
     percents = max_broken, max_chalky, max_discoloured, max_foreign, min_purity
     limits = {
-        name: own / 100 for name, own in zip(LIMITS, percents, strict=True) if own is not None
+        name: limit / 100 for name, limit in zip(LIMITS, percents, strict=True) if limit is not None
     }
     check_limits(limits, expect)
     if dpi is not None and px_per_mm is not None:
@@ -131,9 +131,9 @@ def _print_photos(rows: "list[TrayRow]") -> None:
     for row in rows:
         length = f"{row.whole_length_mm} mm" if row.scale else f"{row.whole_length_px} px"
         figures = [
-            *(f"{own:,}" for own in (row.count or 0, row.in_clumps, row.cut_by_frame)),
+            *(f"{count:,}" for count in (row.count or 0, row.in_clumps, row.cut_by_frame)),
             percent(row.broken_share or 0),
-            length + " (assumed)" * bool(row.whole_length_assumed),
+            f"{length} (assumed)" if row.whole_length_assumed else length,
         ]
         lines.append([row.path, row.status, *(["-"] * 5 if row.count is None else figures)])
     print_table(lines, left=[0, 1, 6])
@@ -152,15 +152,15 @@ def _print_lot(rows: "list[TrayRow]", lot: "Lot") -> None:
     lines = [
         [
             name,
-            percent(own.share) if own else "-",
-            " to ".join(map(percent, own.interval)) if own else "-",
+            percent(share.share) if share else "-",
+            " to ".join(map(percent, share.interval)) if share else "-",
             *judged,
         ]
-        for name, own, *judged in lot.lines
+        for name, share, *judged in lot.lines
     ]
     say()
     print_table(
-        [["", "share", "95% interval", "limit" * bool(lot.checks), ""], *lines], left=[0, 3, 4]
+        [["", "share", "95% interval", "limit" if lot.checks else "", ""], *lines], left=[0, 3, 4]
     )
     say(
         *(["", f"Against the limits: {lot.verdict}."] if lot.verdict else []),

@@ -89,12 +89,12 @@ def _print_photos(records: "Records") -> None:
 
 
 def _summary(records: "Records", dry_run: bool) -> list[str]:
-    lines = [
-        f"{visit.folder}/{visit.name}: {counted(len(visit.entries), 'photo')}"
-        + f", {visit.to_review} to review" * bool(visit.to_review)
-        + f"; missing: {', '.join(visit.missing)}" * bool(visit.missing)
-        for visit in records.visits
-    ]
+    lines = []
+    for visit in records.visits:
+        review = f", {visit.to_review} to review" if visit.to_review else ""
+        missing = f"; missing: {', '.join(visit.missing)}" if visit.missing else ""
+        photos = counted(len(visit.entries), "photo")
+        lines.append(f"{visit.folder}/{visit.name}: {photos}{review}{missing}")
     added = counted(sum(row.added for row in records.rows), "photo")
     return [
         *lines,

@@ -47,9 +47,9 @@ class Outputs:
 
 def show_outcome(outcome: Outcome, as_json: bool, **more: Any) -> None:
     if as_json:
-        own = {"seen": outcome.seen, "independent": outcome.independent, **more}
+        about = {"seen": outcome.seen, "independent": outcome.independent, **more}
         print_json(
-            score_document(outcome.score, outcome.skipped) | audit_document(outcome.audit) | own
+            score_document(outcome.score, outcome.skipped) | audit_document(outcome.audit) | about
         )
         return
     print_score(outcome.score)

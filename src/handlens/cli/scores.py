@@ -28,9 +28,20 @@ def print_score(score: Score) -> None:
 
 def print_classes(score: Score) -> None:
     rows = [["class", "photos", "precision", "recall", "specificity", "F1"]]
-    for name, own in score.per_class.items():
-        figures = (own.precision, own.recall, own.specificity, own.f1)
-        rows.append([name, str(own.n), *(percent(figure) if own.n else "-" for figure in figures)])
+    for name, class_score in score.per_class.items():
+        figures = (
+            class_score.precision,
+            class_score.recall,
+            class_score.specificity,
+            class_score.f1,
+        )
+        rows.append(
+            [
+                name,
+                str(class_score.n),
+                *(percent(figure) if class_score.n else "-" for figure in figures),
+            ]
+        )
     print_table(rows)
 
 

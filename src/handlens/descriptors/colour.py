@@ -17,8 +17,8 @@ from handlens.descriptors.inputs import (
     whole,
     whole_pair,
 )
+from handlens.support.compiling import compiled
 from handlens.support.errors import HandlensError
-from handlens.support.kernels import kernel
 from handlens.support.typed import Array, Pixels
 
 MOMENTS = ("mean", "std", "skewness", "kurtosis")
@@ -144,7 +144,7 @@ def _samples(image: ArrayLike, mask: ArrayLike | None, space: str) -> Pixels:
     return in_space(pixels, space)
 
 
-@kernel
+@compiled
 def _gather(samples: Pixels, mask: Pixels, eights: Array, chosen: Pixels) -> None:
     """Copy the pixels inside `mask`. `eights` is the mask read eight pixels at a time."""
     colour, filled = samples.size > mask.size, 0
@@ -163,7 +163,7 @@ def _gather(samples: Pixels, mask: Pixels, eights: Array, chosen: Pixels) -> Non
                 filled += 1
 
 
-@kernel
+@compiled
 def _count_levels(samples: Pixels, counts: Array) -> None:
     if len(counts) == 3:
         for pixel in range(samples.size // 3):
@@ -175,7 +175,7 @@ def _count_levels(samples: Pixels, counts: Array) -> None:
             counts[0, samples[pixel]] += 1
 
 
-@kernel
+@compiled
 def _moments(counts: Array, moments: Array) -> None:
     for channel in range(len(counts)):
         total = first = second = third = fourth = 0.0

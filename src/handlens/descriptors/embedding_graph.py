@@ -75,10 +75,12 @@ def assemble(
     outputs = []
     for block in range(max(blocks)):
         prefix = f"encoder.layer.{block}."
-        own = {name.removeprefix(prefix): array for name, array in weights.items()}
-        tokens = graph.add("Add", tokens, _attention(graph, own, tokens, quantised))
+        block_weights = {name.removeprefix(prefix): array for name, array in weights.items()}
+        tokens = graph.add("Add", tokens, _attention(graph, block_weights, tokens, quantised))
         # The first block's perceptron causes half of all the int8 error, so it stays float.
-        tokens = graph.add("Add", tokens, _perceptron(graph, own, tokens, quantised and block > 0))
+        tokens = graph.add(
+            "Add", tokens, _perceptron(graph, block_weights, tokens, quantised and block > 0)
+        )
         if block + 1 in blocks:
             final = weights["layernorm.weight"], weights["layernorm.bias"]
             outputs.append(graph.add("LayerNormalization", tokens, *final, epsilon=_EPSILON))
@@ -115,40 +117,42 @@ def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int) -> str:
 
 def _normalised_linear(
     graph: _Graph,
-    own: Mapping[str, Array],
+    weights: Mapping[str, Array],
     norm: str,
     tokens: str,
     names: list[str],
     quantised: bool,
 ) -> str:
     """Layer norm, then a linear layer. They split the norm's gain, to even out both's ranges."""
-    weight = np.concatenate([own[f"{name}.weight"] for name in names])
-    bias = np.concatenate([own[f"{name}.bias"] for name in names])
-    bias += (weight.astype(np.float64) @ own[f"{norm}.bias"]).astype(np.float32)
-    gain = own[f"{norm}.weight"]
+    weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+    bias = np.concatenate([weights[f"{name}.bias"] for name in names])
+    bias += (weight.astype(np.float64) @ weights[f"{norm}.bias"]).astype(np.float32)
+    gain = weights[f"{norm}.weight"]
     moved = np.sqrt(np.maximum(np.abs(gain), np.float32(1e-3)))
     normalised = graph.add("LayerNormalization", tokens, gain / moved, epsilon=_EPSILON)
     return graph.linear(normalised, weight * moved, bias, quantised)
 
 
 def _scaled_linear(
-    graph: _Graph, own: Mapping[str, Array], scale: str, tokens: str, name: str, quantised: bool
+    graph: _Graph, weights: Mapping[str, Array], scale: str, tokens: str, name: str, quantised: bool
 ) -> str:
-    gain = own[f"{scale}.lambda1"]
-    weight, bias = own[f"{name}.weight"] * gain[:, None], own[f"{name}.bias"] * gain
+    gain = weights[f"{scale}.lambda1"]
+    weight, bias = weights[f"{name}.weight"] * gain[:, None], weights[f"{name}.bias"] * gain
     return graph.linear(tokens, weight, bias, quantised)
 
 
-def _attention(graph: _Graph, own: Mapping[str, Array], tokens: str, quantised: bool) -> str:
+def _attention(graph: _Graph, weights: Mapping[str, Array], tokens: str, quantised: bool) -> str:
     names = [f"attention.attention.{part}" for part in ("query", "key", "value")]
-    joined = _normalised_linear(graph, own, "norm1", tokens, names, quantised)
+    joined = _normalised_linear(graph, weights, "norm1", tokens, names, quantised)
     parts = graph.many(3, "Split", joined, axis=2, num_outputs=3)
     mixed = graph.add("MultiHeadAttention", *parts, num_heads=_HEADS, domain=_CONTRIB)
-    return _scaled_linear(graph, own, "layer_scale1", mixed, "attention.output.dense", quantised)
-
-
-def _perceptron(graph: _Graph, own: Mapping[str, Array], tokens: str, quantised: bool) -> str:
-    wide = graph.add(
-        "Gelu", _normalised_linear(graph, own, "norm2", tokens, ["mlp.fc1"], quantised)
+    return _scaled_linear(
+        graph, weights, "layer_scale1", mixed, "attention.output.dense", quantised
     )
-    return _scaled_linear(graph, own, "layer_scale2", wide, "mlp.fc2", quantised)
+
+
+def _perceptron(graph: _Graph, weights: Mapping[str, Array], tokens: str, quantised: bool) -> str:
+    wide = graph.add(
+        "Gelu", _normalised_linear(graph, weights, "norm2", tokens, ["mlp.fc1"], quantised)
+    )
+    return _scaled_linear(graph, weights, "layer_scale2", wide, "mlp.fc2", quantised)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.inputs import frozen, prepared, whole
-from handlens.support.kernels import float_kernel
+from handlens.support.compiling import compiled_sums
 from handlens.support.typed import Array, Pixels
 
 _SIGMA = 2 * np.pi
@@ -170,7 +170,7 @@ def _taps(scale: int, orientations: int) -> tuple[Array, Array, Array]:
     return frozen(down.astype("f4")), frozen(across.astype("f4")), frozen(leak.astype("f4"))
 
 
-@float_kernel
+@compiled_sums
 def _filter(
     padded: Array, down: Array, across: Array, leak: Array, step: int, lines: Array, maps: Array
 ) -> None:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features
 from handlens.descriptors.inputs import black_rows, frozen, positions, prepared, whole, whole_pair
+from handlens.support.compiling import compiled
 from handlens.support.errors import HandlensError
-from handlens.support.kernels import kernel
 from handlens.support.typed import Array, Pixels
 
 NEIGHBOURS = ((0, 1), (1, 1), (1, 0), (1, -1))
@@ -154,7 +154,7 @@ def _counts(
         lengths,
         counts,
     )
-    return [own[: levels * levels].reshape(levels, levels) for own in counts]
+    return [pair_counts[: levels * levels].reshape(levels, levels) for pair_counts in counts]
 
 
 def _maximal_correlation(counts: Array) -> float:
@@ -166,7 +166,7 @@ def _maximal_correlation(counts: Array) -> float:
     return float(np.linalg.svd(scaled, compute_uv=False)[1])
 
 
-@kernel
+@compiled
 def _list_cells(
     grey: Pixels,
     mask: Pixels,
@@ -198,7 +198,7 @@ def _list_cells(
     return kept
 
 
-@kernel
+@compiled
 def _count_pairs(
     grey: Pixels,
     mask: Pixels,
@@ -238,7 +238,7 @@ def _count_pairs(
                 matrix[cell] += 1
 
 
-@kernel
+@compiled
 def _summary(counts: Array, total: float) -> tuple[float, float, float]:
     """Return the mean, variance and entropy in bits of a histogram over 0, 1, 2, ..."""
     mean = variance = entropy = 0.0
@@ -253,7 +253,7 @@ def _summary(counts: Array, total: float) -> tuple[float, float, float]:
     return mean, variance, entropy
 
 
-@kernel
+@compiled
 def _statistics(
     counts: Array, symmetric: bool, with_entropy: bool, work: Array, out: Array
 ) -> None:

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.inputs import eroded, one_of, prepared, whole, whole_pair
+from handlens.support.compiling import compiled, compiled_sums
 from handlens.support.errors import HandlensError
-from handlens.support.kernels import float_kernel, kernel
 from handlens.support.typed import Array, Pixels
 
 HOG_NORMS = ("L2-Hys", "L2", "L1", "L1-sqrt")
@@ -85,7 +85,7 @@ def _orientation_bins(orientations: int) -> Pixels:
     return np.asarray(bins, np.uint8).ravel()
 
 
-@kernel
+@compiled
 def _vote(
     grey: Pixels,
     mask: Pixels,
@@ -117,7 +117,7 @@ def _vote(
             votes[starts[column] + bins[gradients[column]]] += strengths[column]
 
 
-@float_kernel
+@compiled_sums
 def _normalise(cells: Array, block_rows: int, orientations: int, norm: int, blocks: Array) -> None:
     size = blocks.shape[2]
     run = size // block_rows

@@ -1,6 +1,6 @@
-"""Validation in front of the kernels, which check nothing themselves.
+"""Validation in front of the compiled loops, which check nothing themselves.
 
-Kernels get C-ordered read-only uint8 arrays, so that each is compiled for one signature only.
+They get C-ordered read-only uint8 arrays, so that each is compiled for one signature only.
 """
 
 from collections.abc import Collection, Sequence
@@ -28,7 +28,7 @@ _FROM_RGB = {
     "lab": cv2.COLOR_RGB2Lab,
     "ycbcr": cv2.COLOR_RGB2YCrCb,
 }
-_MAX_PIXELS = 2**31 - 1  # kernels count in 32 bits
+_MAX_PIXELS = 2**31 - 1  # the loops count in 32 bits
 
 
 def frozen(array: Array) -> Array:
@@ -38,7 +38,7 @@ def frozen(array: Array) -> Array:
     return view
 
 
-#: What kernels get in place of a mask when every pixel counts.
+#: What the loops get in place of a mask when every pixel counts.
 NO_MASK: Pixels = frozen(np.zeros((0, 0), np.uint8))
 
 
@@ -88,7 +88,7 @@ def eroded(mask: Pixels, footprint: Pixels) -> Pixels:
 
 
 def black_rows(grey: Pixels, mask: Pixels) -> Array:
-    """Tell which rows are wholly black and unmasked. Kernels count those without reading them."""
+    """Tell which rows are wholly black and unmasked. The loops count those unread."""
     black = np.zeros(len(grey), bool) if mask.size else grey[:, 0] == 0
     return black & (grey.max(axis=1) == 0) if np.count_nonzero(black) else black
 

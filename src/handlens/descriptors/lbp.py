@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features, numbered
 from handlens.descriptors.inputs import black_rows, eroded, one_of, prepared, whole, whole_pair
+from handlens.support.compiling import compiled
 from handlens.support.errors import HandlensError
-from handlens.support.kernels import kernel
 from handlens.support.typed import Array, Pixels
 
 LBP_METHODS = ("basic", "uniform", "uniform-oriented", "rotation-invariant")
@@ -134,7 +134,7 @@ def _circle(points: int, radius: float) -> tuple[Array, Array, Pixels]:
 
 @lru_cache(maxsize=16)
 def _bins(points: int, method: str) -> tuple[Array, Array]:
-    """Return each raw pattern's bin (empty where the kernel derives it) and each bin's code."""
+    """Return each raw pattern's bin (empty where the loop derives it) and each bin's code."""
     if method == "uniform":
         return np.empty(0, np.uint32), np.arange(points + 2)
     full = 2**points - 1
@@ -159,14 +159,14 @@ def _code_names(points: int, method: str) -> tuple[str, ...]:
     return tuple(f"code{code}" for code in _bins(int(points), method)[1])
 
 
-@kernel
+@compiled
 def _ones(bits: np.uint32) -> np.uint32:
     bits = np.uint32(bits - (bits >> 1 & 0x55555555))
     bits = np.uint32((bits & 0x33333333) + (bits >> 2 & 0x33333333))
     return np.uint32(np.uint32((bits + (bits >> 4) & 0x0F0F0F0F) * 0x01010101) >> 24)
 
 
-@kernel
+@compiled
 def _label_row(
     grey: Pixels, row: int, corners: Array, weights: Array, reach: int, table: Array, labels: Array
 ) -> None:
@@ -209,7 +209,7 @@ def _label_row(
         labels[column] = _ones(bits) if changes <= 2 else points + 1
 
 
-@kernel
+@compiled
 def _count(
     grey: Pixels,
     mask: Pixels,

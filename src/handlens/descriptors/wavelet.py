@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 from handlens.descriptors.features import Features
 from handlens.descriptors.inputs import CHANNELS, frozen, prepared
-from handlens.support.kernels import kernel
+from handlens.support.compiling import compiled
 from handlens.support.typed import Array, Pixels
 
 BANDS = ("ll", "lh", "hl", "hh")
@@ -59,7 +59,7 @@ def _even(pixels: Pixels) -> Array:
     return cv2.copyMakeBorder(pixels, 0, below, 0, right, cv2.BORDER_REPLICATE)
 
 
-@kernel
+@compiled
 def _band_statistics(plane: Pixels, mask: Pixels, blocks: int, bands: Array, out: Array) -> None:
     """Sum twice each coefficient, which is a whole number, so that the sums are exact."""
     length = bands.shape[1]

@@ -151,15 +151,15 @@ def compare_recipes(
         problem = data.problem(recipe, reading, [steps.index(step) for step in recipe.steps])
         answers[name] = held_out_answers(problem, design)
     labels, groups = data.labels[design.scored], groups[design.scored]
-    right = np.array([(own.predicted == labels).mean(axis=0) for own in answers.values()])
+    right = np.array([(answered.predicted == labels).mean(axis=0) for answered in answers.values()])
     entries = [
         Entry(
             name,
-            score_of(data.classes, labels, own, groups, design.method),
+            score_of(data.classes, labels, answered, groups, design.method),
             float(gains.mean()),
             difference_interval(gains, groups) if index else (0.0, 0.0),
         )
-        for index, ((name, own), gains) in enumerate(
+        for index, ((name, answered), gains) in enumerate(
             zip(answers.items(), right - right[0], strict=True)
         )
     ]

@@ -43,7 +43,9 @@ def roc_curve(scores: Floats, positive: Mask) -> tuple[Floats, Floats] | None:
         return None
     _, ranks = np.unique(-scores.ravel(), return_inverse=True)
     truth = np.tile(positive, len(scores))
-    false, true = (np.cumsum([0, *np.bincount(ranks, own)]) / own.sum() for own in (~truth, truth))
+    false, true = (
+        np.cumsum([0, *np.bincount(ranks, side)]) / side.sum() for side in (~truth, truth)
+    )
     return false, true
 
 

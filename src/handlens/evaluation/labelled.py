@@ -113,9 +113,11 @@ def _by_part(
     found = list(
         in_order(lambda sample: division.parts_of(sample.photo, view), whole.samples, quiet)
     )
-    refused = [own for own in found if isinstance(own, Skipped)]
+    refused = [parts for parts in found if isinstance(parts, Skipped)]
     report_unreadable(refused, len(found))
-    pairs = [(row, part) for row, own in enumerate(found) if isinstance(own, list) for part in own]
+    pairs = [
+        (row, part) for row, parts in enumerate(found) if isinstance(parts, list) for part in parts
+    ]
     if in_mm is None:
         in_mm = any(part.px_per_mm for _, part in pairs)
     parts = in_unit([part for _, part in pairs], in_mm)

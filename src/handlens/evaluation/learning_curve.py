@@ -31,9 +31,9 @@ def curve_of(problem: Problem, design: Design, full: Answers) -> list[CurvePoint
         order = random.permutation(groups.max() + 1)[groups[rows]]
         kept = np.zeros(len(rows), bool)
         for label in np.unique(labels[rows]):
-            own = labels[rows] == label
-            ranked = np.unique(order[own])
-            kept |= own & np.isin(order, ranked[: max(2, round(share * len(ranked)))])
+            in_class = labels[rows] == label
+            ranked = np.unique(order[in_class])
+            kept |= in_class & np.isin(order, ranked[: max(2, round(share * len(ranked)))])
         sizes.append(np.count_nonzero(kept))
         return rows[kept]
 
@@ -46,6 +46,10 @@ def curve_of(problem: Problem, design: Design, full: Answers) -> list[CurvePoint
         ]
         if np.mean(sizes) < 0.9 * points[0].photos:
             points.insert(
-                0, point(np.concatenate([own.predicted for own in answers]), float(np.mean(sizes)))
+                0,
+                point(
+                    np.concatenate([answered.predicted for answered in answers]),
+                    float(np.mean(sizes)),
+                ),
             )
     return points

@@ -56,7 +56,10 @@ def score_of(
         ok_share=float(accepted.mean()),
         ok_accuracy=float((predicted == labels)[accepted].mean()) if accepted.any() else None,
         unfamiliar_share=float((answers.statuses == UNFAMILIAR).mean()),
-        per_class={name: ClassScore(*own) for name, own in zip(classes, figures, strict=True)},
+        per_class={
+            name: ClassScore(*class_figures)
+            for name, class_figures in zip(classes, figures, strict=True)
+        },
         confusion=confusion.tolist(),
         method=method,
     )

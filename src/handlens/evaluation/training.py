@@ -179,7 +179,9 @@ def read_for_training(
     labelled = measure_dataset(dataset, steps, reading)
     readable = [sample for sample in labelled.samples if sample.split != held_out]
     check_classes(
-        dataset.classes, readable, [own for own in labelled.skipped if own not in dataset.skipped]
+        dataset.classes,
+        readable,
+        [item for item in labelled.skipped if item not in dataset.skipped],
     )
     return labelled
 

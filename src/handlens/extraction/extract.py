@@ -153,10 +153,13 @@ def _compute(
         content = change.applied(content, [step.view for step in steps])
     parts: dict[int, Floats] = {}
     looks = None
-    for view in dict.fromkeys([step.view for step in steps] + [SKETCH_VIEW] * with_sketch):
-        own = {index: step for index, step in enumerate(steps) if step.view == view}
+    views = [step.view for step in steps]
+    for view in dict.fromkeys([*views, SKETCH_VIEW] if with_sketch else views):
+        of_view = {index: step for index, step in enumerate(steps) if step.view == view}
         with decoded(content, view) as picture:
-            parts.update(zip(own, measure(picture, list(own.values()), px_per_mm), strict=True))
+            parts.update(
+                zip(of_view, measure(picture, list(of_view.values()), px_per_mm), strict=True)
+            )
             if with_sketch and view == SKETCH_VIEW:
                 facts, looks = facts_of(content), np.zeros(1, _LOOKS)
                 looks["sketch"] = sketch_of(picture, facts)

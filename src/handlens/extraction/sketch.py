@@ -41,7 +41,10 @@ def sharpness_of(grey: Array) -> float:
     """Return the share of edge strength that a slight blur removes: 0 if blurred already."""
     plane = grey.astype(np.float32)
     sharp, soft = (
-        sum(cv2.norm(cv2.Sobel(own, -1, across, 1 - across), cv2.NORM_L2SQR) for across in (0, 1))
-        for own in (plane, cv2.GaussianBlur(plane, (0, 0), 1.5))
+        sum(
+            cv2.norm(cv2.Sobel(version, -1, across, 1 - across), cv2.NORM_L2SQR)
+            for across in (0, 1)
+        )
+        for version in (plane, cv2.GaussianBlur(plane, (0, 0), 1.5))
     )
     return float(1 - np.sqrt(soft / sharp)) if sharp else 0.0

@@ -15,13 +15,13 @@ _SMOOTH = (
 )
 
 
-def sharp_copy(crop: Floats, shape: tuple[int, int], number: int) -> Floats:
+def sharp_probe(crop: Floats, shape: tuple[int, int], number: int) -> Floats:
     """Shrink with each smoothing filter in turn."""
     small = Image.fromarray(crop).resize(shape[::-1], _SMOOTH[number % len(_SMOOTH)])
     return np.asarray(small).clip(0)
 
 
-def rough_copy(crop: Floats, shape: tuple[int, int], random: np.random.Generator) -> Floats:
+def rough_probe(crop: Floats, shape: tuple[int, int], random: np.random.Generator) -> Floats:
     """Shift, turn and scale it; shrink it with or without smoothing; add noise or compress it."""
     middle = (FULL[1] - 1) / 2, (FULL[0] - 1) / 2
     warp = cv2.getRotationMatrix2D(middle, random.normal(0, 2.5), random.normal(1, 0.025))
@@ -46,5 +46,5 @@ def relit(faces: Floats, labels: Integers, random: np.random.Generator) -> Float
     partners[np.argsort(labels, kind="stable")] = np.argsort(labels + random.random(len(labels)))
     mirrored, shares = random.random((2, len(labels), 1, 1), np.float32)
     others = np.where(mirrored < 0.3, faces[partners, :, ::-1], faces[partners])
-    own, theirs = (each.mean(axis=(1, 2), keepdims=True) + 1 for each in (faces, others))
-    return np.asarray(shares * faces + (1 - shares) * others * own / theirs)
+    brightness, theirs = (each.mean(axis=(1, 2), keepdims=True) + 1 for each in (faces, others))
+    return np.asarray(shares * faces + (1 - shares) * others * brightness / theirs)

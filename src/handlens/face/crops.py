@@ -49,7 +49,7 @@ def sighting_of(photo: Photo, decoding: int, *, is_crop: bool) -> Sighting:
     found = find_faces(grey)
     if not found:
         return Sighting(grey, digest, None, 0)
-    rivals = sum(own.width > _RIVAL * found[0].width for own in found)
+    rivals = sum(frame.width > _RIVAL * found[0].width for frame in found)
     return Sighting(grey, digest, None if found[0].fills(grey.shape) else found[0], rivals)
 
 
@@ -60,27 +60,35 @@ def sightings_to_enrol(
 
     def one(photo: Photo) -> Sighting | str:
         try:
-            own = sighting_of(photo, decoding, is_crop=are_crops)
+            sighting = sighting_of(photo, decoding, is_crop=are_crops)
         except UnreadablePhotoError as error:
             return str(error)
-        if own.faces != 1:
-            return NO_FACE if not own.faces else f"it shows {own.faces} faces: crop it to one"
-        if min(own.grey.shape) < 16 or np.ptp(own.grey) < 3:
+        if sighting.faces != 1:
+            return (
+                NO_FACE
+                if not sighting.faces
+                else f"it shows {sighting.faces} faces: crop it to one"
+            )
+        if min(sighting.grey.shape) < 16 or np.ptp(sighting.grey) < 3:
             return "it is too small or blank to enrol"
-        if own.frame is None:
+        if sighting.frame is None:
             return Sighting(
-                own.grey if own.grey.size < 2**16 else zoomed(own.grey, 256 / max(own.grey.shape)),
-                own.digest,
+                sighting.grey
+                if sighting.grey.size < 2**16
+                else zoomed(sighting.grey, 256 / max(sighting.grey.shape)),
+                sighting.digest,
                 None,
                 1,
             )
         # Only the face and its surroundings are kept, so that many photos fit in memory.
-        side = min(round(2.4 * own.frame.width), 320)
-        around = Frame(own.frame.row, own.frame.column, *[2.4 * own.frame.width] * 2)
+        side = min(round(2.4 * sighting.frame.width), 320)
+        around = Frame(sighting.frame.row, sighting.frame.column, *[2.4 * sighting.frame.width] * 2)
         middle = (side - 1) / 2
-        frame = Frame(middle, middle, side / 2.4 * own.frame.height / own.frame.width, side / 2.4)
+        frame = Frame(
+            middle, middle, side / 2.4 * sighting.frame.height / sighting.frame.width, side / 2.4
+        )
         return Sighting(
-            zoomed(around.cut(own.grey), side / round(around.width)), own.digest, frame, 1
+            zoomed(around.cut(sighting.grey), side / round(around.width)), sighting.digest, frame, 1
         )
 
     return list(in_order(one, photos, reading))
@@ -92,11 +100,11 @@ def aligned_crops(sightings: Sequence[Sighting], enrolled: Floats, reading: Read
 
     def cut(mean_face: Floats | None) -> Floats:
         return crops_of(
-            np.array(list(in_order(lambda own: own.pixels(mean_face), sightings, quiet)))
+            np.array(list(in_order(lambda sighting: sighting.pixels(mean_face), sightings, quiet)))
         )
 
     crops = cut(None)
-    given = np.concatenate([enrolled, crops[[own.frame is None for own in sightings]]])
-    if all(own.frame is None for own in sightings):
+    given = np.concatenate([enrolled, crops[[sighting.frame is None for sighting in sightings]]])
+    if all(sighting.frame is None for sighting in sightings):
         return crops
     return cut(given.mean(axis=0)) if len(given) else cut(cut(crops.mean(axis=0)).mean(axis=0))

@@ -70,22 +70,25 @@ def enroll(
     photos = [sample.photo for sample in samples]
     found = sightings_to_enrol(photos, old.decoding, reading, are_crops=crops)
     refused = [
-        Skipped(own.photo.path, why)
-        for own, why in zip(samples, found, strict=True)
+        Skipped(sample.photo.path, why)
+        for sample, why in zip(samples, found, strict=True)
         if isinstance(why, str)
     ]
     report_unreadable(refused, len(samples), skipped)
     with _held(path):
         old = _opened(path)
         pairs = zip(samples, found, strict=True)
-        new = _new(old, [(sample, own) for sample, own in pairs if isinstance(own, Sighting)])
+        new = _new(
+            old,
+            [(sample, sighting) for sample, sighting in pairs if isinstance(sighting, Sighting)],
+        )
         if new:
             names, sightings = zip(*new, strict=True)
             added = np.rint(aligned_crops(sightings, old.crops.astype(np.float32), reading)).astype(
                 np.uint8
             )
-            digests = np.array([np.frombuffer(own.digest, np.uint8) for own in sightings])
-            owners = [*(old.names[own] for own in old.owners), *names]
+            digests = np.array([np.frombuffer(sighting.digest, np.uint8) for sighting in sightings])
+            owners = [*(old.names[owner] for owner in old.owners), *names]
             old = _fitted(
                 owners,
                 np.concatenate([old.crops, added]),
@@ -127,16 +130,18 @@ def unenroll(
     load_gallery(path)  # before a lock file appears beside a wrong name
     with _held(path):
         old = load_gallery(path)
-        spelled = {own.casefold(): own for own in old.names}.get(_tidy(name).casefold())
+        spelled = {known.casefold(): known for known in old.names}.get(_tidy(name).casefold())
         if spelled is None:
             raise HandlensError(
                 f"nobody called '{name}' is in {path}: `handlens face list` shows who is"
             )
         kept = old.owners != old.names.index(spelled)
-        owners = [old.names[own] for own in old.owners[kept]]
+        owners = [old.names[owner] for owner in old.owners[kept]]
         reading = Reading(jobs, progress=progress)
         new = _fitted(owners, old.crops[kept], old.digests[kept], old.decoding, reading)
-        forget([own.tobytes() for own in old.digests[~kept]])  # first: after saving, none is known
+        forget(
+            [digest.tobytes() for digest in old.digests[~kept]]
+        )  # first: after saving, none is known
         save_gallery(new, path)
     return new
 
@@ -164,12 +169,12 @@ def _samples(data: Photos | Dataset, name: str | None) -> tuple[list[Sample], li
         raise UsageError("--name needs a name")
     if not (photos := gather(data)):
         raise HandlensError(f"there are no photos of {name} to enrol")
-    return [Sample(own, own.path, name) for own in photos], []
+    return [Sample(photo, photo.path, name) for photo in photos], []
 
 
 def _check_size(old: Gallery, samples: Sequence[Sample]) -> None:
     if (
-        len({*old.names, *(own.label for own in samples)}) > MOST_PEOPLE
+        len({*old.names, *(sample.label for sample in samples)}) > MOST_PEOPLE
         or len(samples) > MOST_PHOTOS
     ):
         raise HandlensError(
@@ -179,7 +184,7 @@ def _check_size(old: Gallery, samples: Sequence[Sample]) -> None:
 
 def _new(old: Gallery, found: Sequence[tuple[Sample, Sighting]]) -> list[tuple[str, Sighting]]:
     """Return the photos that are not in the gallery yet, with names spelled as they are there."""
-    spellings = {own.casefold(): own for own in old.names}
+    spellings = {known.casefold(): known for known in old.names}
     whose = {
         digest.tobytes(): old.names[owner]
         for digest, owner in zip(old.digests, old.owners, strict=True)

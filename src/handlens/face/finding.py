@@ -70,20 +70,20 @@ def _found(grey: Pixels, side: int) -> list[Frame]:
     )
     frames = [
         Frame(
-            (own["r"] + own["height"] / 2 - margin) / zoom,
-            (own["c"] + own["width"] / 2 - margin) / zoom,
-            1.15 * own["height"] / zoom,
-            0.92 * own["width"] / zoom,
+            (box["r"] + box["height"] / 2 - margin) / zoom,
+            (box["c"] + box["width"] / 2 - margin) / zoom,
+            1.15 * box["height"] / zoom,
+            0.92 * box["width"] / zoom,
         )
-        for own in boxes
+        for box in boxes
     ]
     found: list[Frame] = []
-    for own in sorted(frames, key=lambda own: -own.width):
+    for frame in sorted(frames, key=lambda frame: -frame.width):
         if all(
-            np.hypot(own.row - other.row, own.column - other.column) > 0.7 * other.width
+            np.hypot(frame.row - other.row, frame.column - other.column) > 0.7 * other.width
             for other in found
-        ):
-            found += [own] * _is_confirmed(grey, own)
+        ) and _is_confirmed(grey, frame):
+            found.append(frame)
     return found
 
 
@@ -104,13 +104,13 @@ def framed_like(grey: Pixels, frame: Frame, mean_face: Floats) -> Frame:
     small = within(grey, max(1, round(max(grey.shape) * 1.2 * _TEMPLATE[1] / frame.width)))
     zoom = len(small) / len(grey)
 
-    def tried(own: Frame) -> tuple[float, Frame]:
+    def tried(candidate: Frame) -> tuple[float, Frame]:
         place = Frame(
-            (own.row + 0.5) * zoom - 0.5,
-            (own.column + 0.5) * zoom - 0.5,
-            own.height * zoom,
-            own.width * zoom,
-            own.angle,
+            (candidate.row + 0.5) * zoom - 0.5,
+            (candidate.column + 0.5) * zoom - 0.5,
+            candidate.height * zoom,
+            candidate.width * zoom,
+            candidate.angle,
         )
         fits = cv2.matchTemplate(
             _features(place.cut(small, _TEMPLATE, _SLACK)),
@@ -119,11 +119,13 @@ def framed_like(grey: Pixels, frame: Frame, mean_face: Floats) -> Frame:
         )
         _, best, _, (across, down) = cv2.minMaxLoc(fits)
         step = complex(
-            (across - _SLACK - 2) * own.width / _TEMPLATE[1],
-            (down - _SLACK - 2) * own.height / _TEMPLATE[0],
+            (across - _SLACK - 2) * candidate.width / _TEMPLATE[1],
+            (down - _SLACK - 2) * candidate.height / _TEMPLATE[0],
         )
-        step *= np.exp(1j * np.radians(own.angle))
-        return best, replace(own, row=own.row + step.imag, column=own.column + step.real)
+        step *= np.exp(1j * np.radians(candidate.angle))
+        return best, replace(
+            candidate, row=candidate.row + step.imag, column=candidate.column + step.real
+        )
 
     coarse = np.geomspace(0.7, 1.5, 9), [1], range(-18, 19, 6)
     for sizes, stretches, turns in (coarse, ([0.96, 1, 1.04], [0.92, 0.96, 1, 1.04], [-3, 0, 3])):

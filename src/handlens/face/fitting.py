@@ -8,7 +8,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from handlens.extraction.workers import Reading, in_order
-from handlens.face.augmentation import relit, rough_copy, sharp_copy
+from handlens.face.augmentation import relit, rough_probe, sharp_probe
 from handlens.face.head import (
     FIRST_LARGE,
     FaceHead,
@@ -28,7 +28,7 @@ from handlens.support.typed import Floats, Integers
 FEWEST_PEOPLE = 3
 STRANGERS_LET_IN = 0.01
 _FOLDS, _TAIL = 4, 0.2
-#: Each level learns from about this many Gabor rows, and twice as many rough copies.
+#: Each level learns from about this many Gabor rows, and twice as many rough probes.
 _ROWS = 1600
 #: The finished head has more photos than a fold's, and so deserves less doubt than these few imply.
 _EVIDENCE = 5
@@ -38,8 +38,11 @@ _MARGIN, _SURE_MARGIN, _SURE_LEVEL = (1.1, 4.0), (1.05, 2.5), 5
 
 
 @dataclass(frozen=True, eq=False)
-class _Copies:
-    """Each array starts with (photos, copies). Of `gabors`, the even copies are sharp."""
+class _Probes:
+    """Enrolled photos made to look like probes of one level.
+
+    Each array starts with (photos, probes). Of `gabors`, the even probes are sharp.
+    """
 
     level: int
     sharp: Floats
@@ -52,14 +55,14 @@ class _Copies:
         pairs = int(np.clip(_ROWS // (2 * len(crops)), 1, 12))
         sharp, rough, gabors = [], [], []
         for crop in crops:
-            clean = [sharp_copy(crop, shape, number) for number in range(4)]
-            astray = [rough_copy(crop, shape, random) for _ in range(max(4, min(4 * pairs, 24)))]
-            plain = [face_gabor(own) for own in clean[: 1 if shape == FULL else pairs]]
+            clean = [sharp_probe(crop, shape, number) for number in range(4)]
+            astray = [rough_probe(crop, shape, random) for _ in range(max(4, min(4 * pairs, 24)))]
+            plain = [face_gabor(face) for face in clean[: 1 if shape == FULL else pairs]]
             gabors.append(
                 [
-                    own
+                    gabor
                     for at in range(pairs)
-                    for own in (plain[at % len(plain)], face_gabor(astray[at]))
+                    for gabor in (plain[at % len(plain)], face_gabor(astray[at]))
                 ]
             )
             sharp.append([*map(at_pixel_size, clean)])
@@ -68,10 +71,10 @@ class _Copies:
 
     def matcher(self, rows: Integers, labels: Integers) -> Matcher:
         random, models = np.random.default_rng(0), []
-        for copies in (self.sharp, self.rough):
+        for probes in (self.sharp, self.rough):
             faces, owners = (
-                copies[rows].reshape(-1, *copies.shape[2:]),
-                np.repeat(labels, copies.shape[1]),
+                probes[rows].reshape(-1, *probes.shape[2:]),
+                np.repeat(labels, probes.shape[1]),
             )
             order = random.permutation(2 * len(faces))
             faces, owners = (
@@ -80,20 +83,23 @@ class _Copies:
             )
             shrinkage = 0.003 if self.level < FIRST_LARGE else 0.03
             models.append(
-                [Subspaces.fit(own, owners, shrinkage) for own in pixel_features(self.level, faces)]
+                [
+                    Subspaces.fit(features, owners, shrinkage)
+                    for features in pixel_features(self.level, faces)
+                ]
             )
         gabor = Whitened.fit(
             self.gabors[rows].reshape(-1, self.gabors.shape[2]),
             np.repeat(labels, self.gabors.shape[1]),
         )
-        return Matcher(gabor, tuple(own for pair in zip(*models, strict=True) for own in pair))
+        return Matcher(gabor, tuple(model for pair in zip(*models, strict=True) for model in pair))
 
     def scores(self, matcher: Matcher, rows: Integers) -> Floats:
-        """Return shape (2, rows, people): for a sharp and for a rough copy of each photo."""
+        """Return shape (2, rows, people): for a sharp and for a rough probe of each photo."""
         return np.array(
             [
-                matcher.scores(self.level, own[rows, 0], self.gabors[rows, at])
-                for at, own in enumerate((self.sharp, self.rough))
+                matcher.scores(self.level, faces[rows, 0], self.gabors[rows, at])
+                for at, faces in enumerate((self.sharp, self.rough))
             ]
         )
 
@@ -114,26 +120,26 @@ def fit_faces(
     wanted = sorted(levels)
 
     def one(level: int) -> tuple[Level, Floats]:
-        return _level(_Copies.of(crops, level), labels, groups)
+        return _level(_Probes.of(crops, level), labels, groups)
 
     with threadpool_limits(1):  # levels run side by side instead
         fitted = list(in_order(one, wanted, reading or Reading(progress=False), "Learning faces"))
-    return FaceHead({number: own for number, (own, _) in zip(wanted, fitted, strict=True)}), fitted[
-        -1
-    ][1]
+    return FaceHead(
+        {number: level for number, (level, _) in zip(wanted, fitted, strict=True)}
+    ), fitted[-1][1]
 
 
-def _level(copies: _Copies, labels: Integers, groups: Integers) -> tuple[Level, Floats]:
+def _level(probes: _Probes, labels: Integers, groups: Integers) -> tuple[Level, Floats]:
     people = int(labels.max()) + 1
     leads, known = [], []
     for learnt, held, strangers in _folds(labels, groups):
         present, renumbered = np.unique(labels[learnt], return_inverse=True)
-        matcher = copies.matcher(learnt, renumbered)
+        matcher = probes.matcher(learnt, renumbered)
         if len(strangers):
-            leads.append([lead(own) for own in copies.scores(matcher, strangers)])
+            leads.append([lead(scored) for scored in probes.scores(matcher, strangers)])
         if len(held) and len(present) > 1:
-            known.append((held, present, copies.scores(matcher, held)))
-    always, few = _SURE_MARGIN if known and copies.level >= _SURE_LEVEL else _MARGIN
+            known.append((held, present, probes.scores(matcher, held)))
+    always, few = _SURE_MARGIN if known and probes.level >= _SURE_LEVEL else _MARGIN
     bar = (
         (always + few / people) * max(map(_tail, np.concatenate(leads, axis=1))) if leads else -1.0
     )
@@ -142,7 +148,7 @@ def _level(copies: _Copies, labels: Integers, groups: Integers) -> tuple[Level, 
     inverse_temperature, accepted = float(np.log(20 * people) / bar) if bar > 0 else 1.0, -1.0
     if known:
         width = min(len(present) for _, present, _ in known)
-        scores = np.concatenate([own[0, :, :width] for _, _, own in known])
+        scores = np.concatenate([scored[0, :, :width] for _, _, scored in known])
         truth = np.concatenate(
             [np.searchsorted(present, labels[held]) for held, present, _ in known]
         )
@@ -159,11 +165,11 @@ def _level(copies: _Copies, labels: Integers, groups: Integers) -> tuple[Level, 
                 if bar >= 0
                 else -1.0
             )
-        for held, present, own in known:
+        for held, present, scored in known:
             left_out[held] = 0
-            left_out[np.ix_(held, present)] = softmax(inverse_temperature * own[0])
+            left_out[np.ix_(held, present)] = softmax(inverse_temperature * scored[0])
     return Level(
-        copies.matcher(np.arange(len(labels)), labels), inverse_temperature, bar, accepted
+        probes.matcher(np.arange(len(labels)), labels), inverse_temperature, bar, accepted
     ), left_out
 
 
@@ -174,8 +180,10 @@ def _folds(labels: Integers, groups: Integers) -> Iterator[tuple[Integers, Integ
         held, absent = np.zeros((2, len(labels)), bool)
         for person, rows in enumerate(rows_of):
             absent[rows] = person % _FOLDS == fold and len(rows_of) >= FEWEST_PEOPLE
-            own = np.unique(groups[rows])
-            held[rows] = (groups[rows] == own[fold * len(own) // _FOLDS]) & (len(own) > 1)
+            person_groups = np.unique(groups[rows])
+            held[rows] = (groups[rows] == person_groups[fold * len(person_groups) // _FOLDS]) & (
+                len(person_groups) > 1
+            )
         yield (
             np.flatnonzero(~held & ~absent),
             np.flatnonzero(held & ~absent),

@@ -36,7 +36,7 @@ def fit_fisher(values: Floats, labels: Integers) -> Projection:
     scatter = (within := points - means[labels]).T @ within / len(values)
     ridge = _LDA_RIDGE * np.trace(scatter) / count + 1e-6 * roots[-1] ** 2 / len(values)
     towards = np.linalg.solve(scatter + ridge * np.eye(count), means.T)
-    sizes, axes = (own[..., :0:-1] for own in np.linalg.eigh(means @ towards))
+    sizes, axes = (part[..., :0:-1] for part in np.linalg.eigh(means @ towards))
     directions = towards @ axes / np.sqrt(np.maximum(sizes, 1e-9 * sizes[0] + 1e-30))
     return Projection(centre, centred.T.astype(float) @ (mixtures / roots @ directions), 0.0)
 
@@ -44,8 +44,8 @@ def fit_fisher(values: Floats, labels: Integers) -> Projection:
 def fit_cca(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """Return each centred set's canonical axes, the best correlated first."""
     whitenings = []
-    for own in (first, second):
-        spreads, axes = np.linalg.eigh(own.T @ own / len(own))
+    for values in (first, second):
+        spreads, axes = np.linalg.eigh(values.T @ values / len(values))
         whitenings.append(
             axes / np.sqrt(np.maximum(spreads, 0) + _CCA_RIDGE * spreads.mean() + 1e-30)
         )

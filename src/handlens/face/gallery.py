@@ -135,7 +135,9 @@ class Gallery(Tabular):
             raise UsageError(f"candidates must be at least 1, not {candidates}")
         reading = Reading(jobs, progress=progress)
         return Matches(
-            in_order(lambda own: self._match(head, own, candidates, crops), gather(photos), reading)
+            in_order(
+                lambda photo: self._match(head, photo, candidates, crops), gather(photos), reading
+            )
         )
 
     @cached_property

@@ -139,7 +139,8 @@ def pixel_features(level: int, faces: Iterable[Floats]) -> list[Floats]:
     """Return the pixels' logarithms and, if few, the pixels; both without overall brightness."""
     flat = np.array([at_pixel_size(face).ravel() for face in faces]) + np.float32(0.5)
     logged = np.log(flat + 0.5 * flat.mean(axis=1, keepdims=True))
-    return [logged - logged.mean(axis=1, keepdims=True), *[unit(flat)] * (level < FIRST_LARGE)]
+    logged -= logged.mean(axis=1, keepdims=True)
+    return [logged, unit(flat)] if level < FIRST_LARGE else [logged]
 
 
 def at_pixel_size(face: Floats) -> Floats:

@@ -11,8 +11,8 @@ from typing import Self
 
 import numpy as np
 
+from handlens.support.compiling import compiled, compiled_sums
 from handlens.support.errors import HandlensError
-from handlens.support.kernels import float_kernel, kernel
 from handlens.support.typed import Array, Floats, Integers
 
 #: Stands for the logarithm of zero, and unlike it survives reordered sums.
@@ -87,7 +87,7 @@ def baum_welch(sequences: Floats, labels: Integers, states: int, floor: float) -
         models = models.improved(sequences, labels, floor)
 
 
-@float_kernel
+@compiled_sums
 def _viterbi(sequences: Array, terms: Array, scores: Array) -> None:
     """People are the innermost loop, so that a vector register holds several."""
     states, _, people = terms.shape
@@ -102,7 +102,7 @@ def _viterbi(sequences: Array, terms: Array, scores: Array) -> None:
             value = sequences[row, time]
             # Only these states can be reached by now, and still lead to the exit in time.
             for state in range(max(0, states - length + time), min(states, time + 1)):
-                own, came, move, was, best = (
+                term, came, move, was, best = (
                     terms[state],
                     before[state],
                     moves[state],
@@ -110,37 +110,40 @@ def _viterbi(sequences: Array, terms: Array, scores: Array) -> None:
                     now[state + 1],
                 )
                 for person in range(people):
-                    away = value - own[0, person]
-                    path = max(came[person] + move[person], was[person] + own[3, person])
-                    best[person] = path + own[2, person] + own[1, person] * away * away
+                    away = value - term[0, person]
+                    path = max(came[person] + move[person], was[person] + term[3, person])
+                    best[person] = path + term[2, person] + term[1, person] * away * away
             before[0] = _NEVER
             before, now = now, before
         scores[row] = before[states] + moves[states]
 
 
-@kernel
+@compiled
 def _expect(sequences: Array, labels: Array, terms: Array, sums: Array) -> None:
     """Add up each state's expected visits, values and squares, by the forward-backward pass."""
     states, length = len(terms), sequences.shape[1]
     for row in range(len(sequences)):
-        own, values = terms[:, :, labels[row]], sequences[row]
+        person_terms, values = terms[:, :, labels[row]], sequences[row]
         forward, emitted = np.full((length, states), _NEVER), np.zeros((length, states))
         for time in range(length):
             for state in range(max(0, states - length + time), min(states, time + 1)):
                 emitted[time, state] = (
-                    own[state, 2] + own[state, 1] * (values[time] - own[state, 0]) ** 2
+                    person_terms[state, 2]
+                    + person_terms[state, 1] * (values[time] - person_terms[state, 0]) ** 2
                 )
-                path = 0.0 if time == 0 else forward[time - 1, state] + own[state, 3]
+                path = 0.0 if time == 0 else forward[time - 1, state] + person_terms[state, 3]
                 if state:
-                    path = np.logaddexp(path, forward[time - 1, state - 1] + own[state - 1, 4])
+                    path = np.logaddexp(
+                        path, forward[time - 1, state - 1] + person_terms[state - 1, 4]
+                    )
                 forward[time, state] = path + emitted[time, state]
-        later, total = np.full(states + 1, _NEVER), forward[-1, -1] + own[-1, 4]
+        later, total = np.full(states + 1, _NEVER), forward[-1, -1] + person_terms[-1, 4]
         later[states] = 0
         for time in range(length - 1, -1, -1):
             now = np.full(states + 1, _NEVER)
             for state in range(max(0, states - length + time), min(states, time + 1)):
                 onward = np.logaddexp(
-                    later[state] + own[state, 3], later[state + 1] + own[state, 4]
+                    later[state] + person_terms[state, 3], later[state + 1] + person_terms[state, 4]
                 )
                 now[state] = onward + emitted[time, state]
                 visit = np.exp(forward[time, state] + onward - total)

@@ -70,10 +70,13 @@ class People:
     skipped: list[Skipped]
 
     def shrunk(self, times: int) -> list[Pixels]:
-        sizes = ([max(1, round(side / times)) for side in own.shape[::-1]] for own in self.pictures)
+        sizes = (
+            [max(1, round(side / times)) for side in picture.shape[::-1]]
+            for picture in self.pictures
+        )
         return [
-            np.asarray(Image.fromarray(own).resize(size, Image.Resampling.BICUBIC))
-            for own, size in zip(self.pictures, sizes, strict=True)
+            np.asarray(Image.fromarray(picture).resize(size, Image.Resampling.BICUBIC))
+            for picture, size in zip(self.pictures, sizes, strict=True)
         ]
 
     def training(self, each: int, seed: int) -> Mask:
@@ -92,13 +95,13 @@ def read_people(data: PathLike, reading: Reading) -> People:
             return Skipped(photo.path, str(error))
 
     dataset = read_dataset(data)
-    found = list(in_order(one, [own.photo for own in dataset.samples], reading))
-    unreadable = [own for own in found if isinstance(own, Skipped)]
+    found = list(in_order(one, [sample.photo for sample in dataset.samples], reading))
+    unreadable = [item for item in found if isinstance(item, Skipped)]
     report_unreadable(unreadable, len(found), dataset.skipped)
     distinct = {
-        own.tobytes(): (own, sample.label)
-        for own, sample in zip(found, dataset.samples, strict=True)
-        if not isinstance(own, Skipped)
+        picture.tobytes(): (picture, sample.label)
+        for picture, sample in zip(found, dataset.samples, strict=True)
+        if not isinstance(picture, Skipped)
     }
     pictures, names = zip(*distinct.values(), strict=True)
     labels = np.unique(names, return_inverse=True)[1]
@@ -190,8 +193,8 @@ def _cells(
 ) -> list[Cell]:
     """Only the classifiers are tried at every training size; the rest at the one nearest 10."""
     most = int(np.median(np.bincount(people.labels)))
-    sizes = [own for own in training if own < most] or [most // 2]
-    main = min(sizes, key=lambda own: abs(own - 10))
+    sizes = [count for count in training if count < most] or [most // 2]
+    main = min(sizes, key=lambda count: abs(count - 10))
     cells, labels = [], people.labels
     for shrink in tracked(shrinks, "Resolutions", len(shrinks), show=reading.progress):
         pictures, results = (
@@ -202,7 +205,7 @@ def _cells(
         for size, seed in ((size, seed) for size in sizes for seed in seeds):
             chosen, wanted = (
                 people.training(size, seed),
-                [own for own in parts if size == main or own == "classifiers"],
+                [part for part in parts if size == main or part == "classifiers"],
             )
             answers = (
                 [*paper_answers(features, labels, chosen, wanted)]
@@ -250,7 +253,7 @@ def paper_features(pictures: Sequence[Pixels], reading: Reading) -> dict[str, Fl
     steps = [*ELMESLOUHI.steps, OVAL_LBP]
     rows = list(
         in_order(
-            lambda own: measure(np.dstack([own] * 3), steps),
+            lambda picture: measure(np.dstack([picture] * 3), steps),
             pictures,
             Reading(reading.jobs, progress=False),
         )
@@ -264,7 +267,8 @@ def paper_features(pictures: Sequence[Pixels], reading: Reading) -> dict[str, Fl
 def paper_answers(
     features: dict[str, Floats], labels: Integers, chosen: Mask, parts: Sequence[str]
 ) -> Iterator[tuple[str, str, Integers]]:
-    truth, names = labels[chosen], ["lbp"] * ("descriptors" in parts) + ["hog", "gabor"]
+    truth = labels[chosen]
+    names = ["lbp", "hog", "gabor"] if "descriptors" in parts else ["hog", "gabor"]
     projections = {name: fit_fisher(features[name][chosen], truth) for name in names}
     features = features | {"fused": np.hstack([features["gabor"], features["hog"]])}
     projections["fused"] = fused(
@@ -295,7 +299,7 @@ def paper_answers(
                 name,
                 peer.fit(sequences[chosen], truth).predict(sequences[~chosen]),
             )
-    for epoch, models in enumerate(islice(epochs, _CURVE * ("epochs" in parts))):
+    for epoch, models in enumerate(islice(epochs, _CURVE if "epochs" in parts else 0)):
         yield "epochs", f"epoch {epoch}", models.viterbi(sequences[~chosen]).argmax(axis=1)
 
 

@@ -112,7 +112,7 @@ def _enlargements(side: int) -> tuple[list[Floats], Floats]:
     inverses, projectors = [], []
     for small in range(3, int(0.4 * side)):
         unit, size = np.eye(small, dtype=np.float32), (small, 8 * side)
-        fine = [np.asarray(Image.fromarray(unit).resize(size, own)) for own in _FILTERS]
+        fine = [np.asarray(Image.fromarray(unit).resize(size, method)) for method in _FILTERS]
         fine.append(cv2.resize(unit, size, interpolation=cv2.INTER_CUBIC))
         ups = np.reshape(fine, (-1, side, 8, small)).mean(axis=2, dtype=float)
         inverses.append(np.linalg.pinv(ups).astype(np.float32))

@@ -87,11 +87,13 @@ class Subspaces:
             np.zeros(len(means), np.float32),
         )
         for person, rows in enumerate(members(labels)):
-            own = within[rows[:96]]
-            sizes, mixtures = (part[..., ::-1][..., :count] for part in np.linalg.eigh(own @ own.T))
-            gains = _OWN_WEIGHT * np.maximum(sizes, 0) / len(own)
+            spread_rows = within[rows[:96]]
+            sizes, mixtures = (
+                part[..., ::-1][..., :count] for part in np.linalg.eigh(spread_rows @ spread_rows.T)
+            )
+            gains = _OWN_WEIGHT * np.maximum(sizes, 0) / len(spread_rows)
             axes[person, : len(gains)] = np.sqrt(gains / (1 + gains))[:, None] * unit(
-                mixtures.T @ own
+                mixtures.T @ spread_rows
             )
             volumes[person] = (np.log1p(gains).sum() + np.log(spreads).sum()) / width
         return cls(whitening, means @ whitening, axes, volumes)

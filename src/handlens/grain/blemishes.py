@@ -30,8 +30,8 @@ def find_blemishes(tray: Tray) -> tuple[Mask | None, Mask]:
     def means(values: Floats | Mask) -> Floats:
         return np.bincount(owners, values, len(sizes)) / sizes
 
-    own = np.column_stack([means(channel) for channel in colours.T])
-    usual = _among_neighbours(own, pieces.centres, pieces.graded)
+    grain_colours = np.column_stack([means(channel) for channel in colours.T])
+    usual = _among_neighbours(grain_colours, pieces.centres, pieces.graded)
     lightness = colours[:, 0] / (usual[owners, 0] + 1)
     tinted = np.hypot(*(colours - usual[owners])[:, 1:].T) > _TINT
     discoloured = pieces.graded & (means((lightness < _DARK) | tinted) > _STAINED)

@@ -112,7 +112,7 @@ def _network(nn: Any, filters: Sequence[int], classes: int) -> Any:
 
 
 def _as_arrays(network: Any) -> CnnHead:
-    arrays = [own.detach().cpu().numpy() for own in network.parameters()]
+    arrays = [parameter.detach().cpu().numpy() for parameter in network.parameters()]
     arrays[-2] = arrays[-2].reshape(len(arrays[-1]), -1, POOLED_SIDE, POOLED_SIDE)
     first, second, third, dense = (
         Layer(weights.transpose(2, 3, 1, 0).reshape(-1, len(biases)).copy(), biases.copy())

@@ -62,15 +62,15 @@ def write_lot(rows: Sequence[TrayRow], lot: Lot, folder: PathLike) -> None:
 
 def lot_sizes(lot: Lot) -> str:
     """Return a sentence on the whole grains, or nothing if there are none."""
-    own = lot.sizes
+    sizes = lot.sizes
     size = (
-        f"{own['length_mm']} x {own['width_mm']} mm ({own['length_class']}), "
-        if "length_mm" in own
+        f"{sizes['length_mm']} x {sizes['width_mm']} mm ({sizes['length_class']}), "
+        if "length_mm" in sizes
         else ""
     )
     return (
-        f"Whole grains: {size}{own['ratio']} times as long as wide ({own['shape_class']})."
-        if own
+        f"Whole grains: {size}{sizes['ratio']} times as long as wide ({sizes['shape_class']})."
+        if sizes
         else ""
     )
 
@@ -82,4 +82,4 @@ def lot_notes(rows: Sequence[TrayRow], lot: Lot) -> list[str]:
         notes.append("The model has no score, so the varieties are not corrected for its mistakes.")
     if lot.photos and not any(row.scale for row in rows):
         notes.append("For sizes in mm, give --px-per-mm, or use the sheet from --marker-sheet.")
-    return notes + [FOR_BROWN_RICE] * bool(lot.sizes)
+    return [*notes, FOR_BROWN_RICE] if lot.sizes else notes

@@ -67,7 +67,9 @@ class Lot(Tabular):
             title = f"purity as {self.expect}" if name == "purity" else name
             lines.append((title, self.shares.get(name), limit, check.verdict if check else ""))
         if mixture := self.composition:
-            lines += [(f"variety {name}", own, "", "") for name, own in mixture.varieties.items()]
+            lines += [
+                (f"variety {name}", share, "", "") for name, share in mixture.varieties.items()
+            ]
             lines.append(("unfamiliar kernels", mixture.unfamiliar, "", ""))
         return lines
 
@@ -153,18 +155,18 @@ def pooled(
 ) -> Lot:
     """Pool rows whose grains `model` has named, if there is one, and check the limits."""
     photos = [row for row in rows if row.count is not None]
-    measured = [[own for own in row.grains if own.ratio is not None] for row in photos]
+    measured = [[grain for grain in row.grains if grain.ratio is not None] for row in photos]
 
     def by_count(trait: Callable[[Grain], bool | None]) -> Share | None:
         return share_of(
-            [[(has, 1) for own in tray if (has := trait(own)) is not None] for tray in measured]
+            [[(has, 1) for grain in tray if (has := trait(grain)) is not None] for tray in measured]
         )
 
     found = {
-        "broken": by_count(lambda own: own.kind == "broken"),
+        "broken": by_count(lambda grain: grain.kind == "broken"),
         "broken by area": share_of([_by_area(tray) for tray in measured if tray]),
-        "chalky": by_count(lambda own: own.chalky),
-        "discoloured": by_count(lambda own: own.discoloured),
+        "chalky": by_count(lambda grain: grain.chalky),
+        "discoloured": by_count(lambda grain: grain.discoloured),
         "foreign": share_of(
             [[(True, 1)] * row.foreign + [(False, 1)] * (row.count or 0) for row in photos]
         ),
@@ -172,7 +174,7 @@ def pooled(
     composition = composition_of(measured, model) if model else None
     if model and composition and expect is not None:
         found["purity"] = composition.varieties[expect]
-    shares = {name: own for name, own in found.items() if own is not None}
+    shares = {name: share for name, share in found.items() if share is not None}
     # Where a whole photo is strange to the model, the light may be at fault, not the lot.
     trusted = all(row.status != "unfamiliar" for row in photos)
     checks = {
@@ -186,13 +188,13 @@ def pooled(
         )
         for name, limit in limits.items()
     }
-    verdicts = [own.verdict for own in checks.values()]
+    verdicts = [check.verdict for check in checks.values()]
     return Lot(
         photos=len(photos),
         count=sum(row.count or 0 for row in photos),
         measured=sum(map(len, measured)),
         shares=shares,
-        sizes=_sizes([own for tray in measured for own in tray if own.kind == "whole"]),
+        sizes=_sizes([grain for tray in measured for grain in tray if grain.kind == "whole"]),
         composition=composition,
         checks=checks,
         verdict=max(verdicts, key=["pass", "inconclusive", "fail"].index, default=None),
@@ -214,7 +216,7 @@ def check_limits(limits: Mapping[str, float], expect: str | None) -> None:
 
 
 def _variety_named(name: str, model: "Model") -> str:
-    matches = [own for own in model.classes if own.casefold() == name.casefold()]
+    matches = [variety for variety in model.classes if variety.casefold() == name.casefold()]
     if not matches:
         raise UsageError(f"the model has no variety '{name}', only {quoted(model.classes, 20)}")
     return name if name in matches else matches[0]
@@ -222,14 +224,14 @@ def _variety_named(name: str, model: "Model") -> str:
 
 def _by_area(tray: Sequence[Grain]) -> list[tuple[bool, float]]:
     """Areas are in squares of the tray's usual width, so that a closer photo weighs no more."""
-    unit = statistics.median(own.width_px or 1 for own in tray) ** 2
-    return [(own.kind == "broken", own.area_px / unit) for own in tray]
+    unit = statistics.median(grain.width_px or 1 for grain in tray) ** 2
+    return [(grain.kind == "broken", grain.area_px / unit) for grain in tray]
 
 
 def _sizes(whole: Sequence[Grain]) -> dict[str, float | str]:
     sizes: dict[str, float | str] = {}
     for name in ("length_mm", "width_mm", "ratio"):
-        if values := [value for own in whole if (value := getattr(own, name))]:
+        if values := [value for grain in whole if (value := getattr(grain, name))]:
             sizes[name] = round(statistics.fmean(values), 2)
     for name, of, class_of in (
         ("length_class", "length_mm", length_class),

@@ -63,8 +63,8 @@ def _marker_middles(grey: Pixels) -> dict[int, Floats]:
     found = [] if numbers is None else numbers.ravel().tolist()
     # A marker's middle, unlike its corners, does not move when ink or light spreads.
     return {
-        int(number): _middle(own[0])
-        for number, own in zip(found, corners, strict=True)
+        int(number): _middle(marker[0])
+        for number, marker in zip(found, corners, strict=True)
         if number in _MARKERS
     }
 

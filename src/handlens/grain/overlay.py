@@ -33,7 +33,7 @@ def overlay(scatter: Scatter, grains: Sequence[Grain], expect: str | None) -> Pi
         ink = 255 * int(scatter.picture[round(row), round(column)].mean() < 110)
         cv2.putText(picture, text, (left, bottom), _FONT, 0.4, (ink,) * 3, 1, cv2.LINE_AA)
     left = 12
-    for mark in (own for own in COLOURS if own in marks):
+    for mark in (colour for colour in COLOURS if colour in marks):
         cv2.putText(
             picture, mark, (left, len(picture) - 14), _FONT, 0.7, COLOURS[mark], 1, cv2.LINE_AA
         )

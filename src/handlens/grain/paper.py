@@ -79,7 +79,7 @@ def reproduce_grain(
 
     Examples
     --------
-    >>> method = handlens.reproduce_grain("views", pretrained=False).methods[2]
+    >>> method = handlens.reproduce_grain("leaves", pretrained=False).methods[2]
     >>> method.name, method.published_accuracy
     ('glcm svm-linear', 0.5633)
     """

@@ -48,7 +48,9 @@ def measure_pieces(scatter: Scatter) -> Pieces:
         cv2.drawContours(labels, [outline], -1, (number,), cv2.FILLED)
     shapes = np.array([_shape(outline) for outline in outlines])
     centres, (lengths, widths, areas, bulges, notches) = shapes[:, :2], shapes[:, 2:].T
-    shared = np.array([_shared(outline, labels, own) for own, outline in enumerate(outlines, 1)])
+    shared = np.array(
+        [_shared(outline, labels, label) for label, outline in enumerate(outlines, 1)]
+    )
     convex = notches < np.maximum(0.25 * np.maximum(widths, usual), 0.08 * lengths)
     apart = convex & (shared == 0)
     area = np.median(areas[apart if apart.any() else slice(None)])
@@ -77,10 +79,12 @@ def cut_out(scatter: Scatter, pieces: Pieces, photo: Pixels, piece: int) -> Pixe
     starts = np.maximum([top - margin, left - margin], 0)
     stops = np.minimum([top + rows + margin, left + columns + margin], limits)
     labels = pieces.labels[starts[0] : stops[0], starts[1] : stops[1]]
-    own = (labels == piece + 1).view(np.uint8)
+    of_piece = (labels == piece + 1).view(np.uint8)
     disc = np.ones((5, 5), np.uint8)
-    others = cv2.dilate(((labels > 0) & (own == 0)).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
-    kept = own | ((cv2.dilate(own, disc) > 0) & ~others)
+    others = (
+        cv2.dilate(((labels > 0) & (of_piece == 0)).view(np.uint8), np.ones((3, 3), np.uint8)) > 0
+    )
+    kept = of_piece | ((cv2.dilate(of_piece, disc) > 0) & ~others)
     scale = np.divide(photo.shape[:2], limits)
     (top, left), (bottom, right) = np.rint([starts * scale, stops * scale]).astype(int)
     crop = photo[top:bottom, left:right]
@@ -116,19 +120,19 @@ def _bulge(level: Array, width: float) -> float:
     return float(np.abs(heights).max(axis=1).min(initial=width) / width)
 
 
-def _shared(outline: Array, labels: Integers, own: int) -> float:
+def _shared(outline: Array, labels: Integers, label: int) -> float:
     """Return the share of an outline that borders on another piece."""
     steps = np.array([[[1, 0]], [[-1, 0]], [[0, 1]], [[0, -1]]])
     columns, rows = np.clip(outline[:, 0] + steps, 0, np.array(labels.shape[::-1]) - 1).T
     beside = labels[rows, columns]
-    return float(((beside > 0) & (beside != own)).any(axis=1).mean())
+    return float(((beside > 0) & (beside != label)).any(axis=1).mean())
 
 
 def _off_colour(scatter: Scatter, labels: Integers, count: int) -> Floats:
     """Return how far each piece's colour is from the lot's: 1 where no stained grain would be."""
     sparse, pixels = labels[::2, ::2], scatter.picture[::2, ::2]
     owners, pixels = sparse[sparse > 0], pixels[sparse > 0]
-    sums = np.stack([np.bincount(owners, own, count + 1) for own in pixels.T], axis=1)[1:]
+    sums = np.stack([np.bincount(owners, channel, count + 1) for channel in pixels.T], axis=1)[1:]
     colours = sums / np.maximum(np.bincount(owners, minlength=count + 1)[1:, None], 1)
     light = colours.sum(axis=1, keepdims=True) + 1
     tint = np.abs(colours / light - np.median(colours / light, axis=0)).sum(axis=1)

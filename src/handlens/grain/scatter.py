@@ -74,7 +74,7 @@ def find_grains(photo: Pixels) -> Scatter:
         raise NoGrainsError(HEAP)
     if len(outlines) > MOST_GRAINS:
         raise NoGrainsError(_TOO_MANY)
-    outlines.sort(key=lambda own: (own[0, 0, 1] // (6 * width), own[0, 0, 0]))
+    outlines.sort(key=lambda outline: (outline[0, 0, 1] // (6 * width), outline[0, 0, 0]))
     return Scatter(picture, zoom, width, outlines, backdrop)
 
 
@@ -117,7 +117,7 @@ def _odd_things(picture: Pixels, backdrop: Backdrop, strength: Floats, width: fl
     """Return what is neither grain-coloured, background nor shadow: stones, husks, dark kernels."""
     small = zoomed(picture, min(1, 8 / width)).astype(np.float32)
     background, things = (
-        stretched(own, small.shape) for own in (backdrop.background, backdrop.things)
+        stretched(layer, small.shape) for layer in (backdrop.background, backdrop.things)
     )
     sums = np.ones((1, 3), np.float32)
     light = cv2.transform(small * background, sums) / (cv2.transform(background**2, sums) + 1)

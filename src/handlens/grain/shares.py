@@ -36,10 +36,12 @@ class Composition:
 
 def share_of(photos: Sequence[Sequence[tuple[bool, float]]]) -> Share | None:
     """Pool each photo's grains, given as (has the trait, weight). None if there are none."""
-    filled = [np.array(own, float) for own in photos if own]
+    filled = [np.array(grains, float) for grains in photos if grains]
     if not filled:
         return None
-    hits, totals = np.array([(own[:, 0] @ own[:, 1], own[:, 1].sum()) for own in filled]).T
+    hits, totals = np.array(
+        [(grains[:, 0] @ grains[:, 1], grains[:, 1].sum()) for grains in filled]
+    ).T
     weights = np.concatenate(filled)[:, 1]
     share = float(hits.sum() / totals.sum())
     worth = _worth(hits, totals, totals.sum() ** 2 / (weights @ weights))
@@ -49,12 +51,14 @@ def share_of(photos: Sequence[Sequence[tuple[bool, float]]]) -> Share | None:
 def composition_of(photos: Sequence[Sequence[Grain]], model: "Model") -> Composition | None:
     """Find the mixture that, through the model's own mistakes, would give these answers."""
     names = [*model.classes, None]
-    said = [[grain.variety for grain in own if grain.variety_status] for own in photos]
-    counts = np.array([[own.count(name) for name in names] for own in said if own], float)
+    said = [[grain.variety for grain in grains if grain.variety_status] for grains in photos]
+    counts = np.array(
+        [[varieties.count(name) for name in names] for varieties in said if varieties], float
+    )
     if not len(counts):
         return None
     total, classes = counts.sum(), len(model.classes)
-    worths = [_worth(own, counts.sum(axis=1), total) for own in counts.T]
+    worths = [_worth(hits, counts.sum(axis=1), total) for hits in counts.T]
     random = np.random.default_rng(0)
     seen = counts.sum(axis=0)
     observed = np.vstack([seen, random.gamma(seen * min(worths) / total, size=(_DRAWS, len(seen)))])

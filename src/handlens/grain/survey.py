@@ -95,7 +95,7 @@ def survey_grains(
         raise UsageError("give the whole length once: in mm, or in pixels")
     judge, expect = model_and_variety(model, expect)
     reading = Reading(jobs, cache, progress)
-    found = [at_scale(own, px_per_mm) for own in gather(photos)]
+    found = [at_scale(photo, px_per_mm) for photo in gather(photos)]
     folder = None if overlays is None else OutputFolder(Path(overlays))
     asked = _Asked(
         judge,
@@ -150,11 +150,13 @@ def _grains(tray: Tray, breakage: Breakage) -> list[Grain]:
     chalky, discoloured = find_blemishes(tray)
     grains = []
     for index, (kind, count) in enumerate(zip(pieces.kinds, pieces.counts.tolist(), strict=True)):
-        row, column = (round(own / zoom) for own in pieces.centres[index].tolist())
+        row, column = (round(place / zoom) for place in pieces.centres[index].tolist())
         area = round(float(pieces.areas[index]) / zoom**2, 1)
         grain = Grain(tray.path, index + 1, KINDS[kind], count, row, column, area)
         if grain.kind == "grain":
-            length, width = (float(own[index]) / zoom for own in (pieces.lengths, pieces.widths))
+            length, width = (
+                float(sizes[index]) / zoom for sizes in (pieces.lengths, pieces.widths)
+            )
             whole = not breakage.broken[index]
             grain = replace(
                 grain,
@@ -178,10 +180,10 @@ def _row(tray: Tray, breakage: Breakage, grains: list[Grain], asked: _Asked) -> 
     row = TrayRow(
         tray.path,
         "ok",
-        count=sum(own.count for own in grains),
-        in_clumps=sum(own.count for own in grains if own.kind == "clump"),
-        cut_by_frame=sum(own.count for own in grains if own.kind == "cut"),
-        foreign=sum(own.kind == "foreign" for own in grains),
+        count=sum(grain.count for grain in grains),
+        in_clumps=sum(grain.count for grain in grains if grain.kind == "clump"),
+        cut_by_frame=sum(grain.count for grain in grains if grain.kind == "cut"),
+        foreign=sum(grain.kind == "foreign" for grain in grains),
         scale=tray.scale,
         px_per_mm=scale and round(scale, 3),
         whole_length_px=round(whole_px, 1),
@@ -190,10 +192,10 @@ def _row(tray: Tray, breakage: Breakage, grains: list[Grain], asked: _Asked) -> 
         grains=grains,
     )
     lot = pooled([row], asked.model, asked.expect, {})
-    shares = {name: round(own.share, 4) for name, own in lot.shares.items()}
+    shares = {name: round(share.share, 4) for name, share in lot.shares.items()}
     sizes: dict[str, Any] = dict(lot.sizes)
     for name in ("length_px", "width_px"):
-        if values := [getattr(own, name) for own in grains if own.kind == "whole"]:
+        if values := [getattr(grain, name) for grain in grains if grain.kind == "whole"]:
             sizes[name] = round(statistics.fmean(values), 1)
     notes = [_WHOLE_LENGTH.get(breakage.source)]
     if tray.unused_dpi:
@@ -215,7 +217,7 @@ def _row(tray: Tray, breakage: Breakage, grains: list[Grain], asked: _Asked) -> 
         chalky_share=shares.get("chalky"),
         discoloured_share=shares["discoloured"],
         foreign_share=shares["foreign"],
-        composition={name: round(own.share, 4) for name, own in mixture.varieties.items()}
+        composition={name: round(share.share, 4) for name, share in mixture.varieties.items()}
         if mixture
         else {},
         unfamiliar_share=round(mixture.unfamiliar.share, 4) if mixture else None,
@@ -225,7 +227,7 @@ def _row(tray: Tray, breakage: Breakage, grains: list[Grain], asked: _Asked) -> 
 
 
 def _judged(row: TrayRow, breakage: Breakage) -> TrayRow:
-    if {own.variety_status for own in row.grains} - {None} == {"unfamiliar"}:
+    if {grain.variety_status for grain in row.grains} - {None} == {"unfamiliar"}:
         return replace(row, status="unfamiliar", reason=_STRANGE)
     if breakage.source == "widths":
         reason = (

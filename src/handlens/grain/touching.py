@@ -113,15 +113,15 @@ def _joined(parts: Integers, height: Floats, width: float, area: float) -> list[
 
     outlines: dict[tuple[int, ...], Array] = {}
 
-    def union(*own: int) -> Array:
+    def union(*parts: int) -> Array:
         """A part only ever grows, so its number and size name it."""
-        key = (*own, *(len(points[number]) for number in own))
+        key = (*parts, *(len(points[number]) for number in parts))
         if key not in outlines:
-            outlines[key] = _outline(np.concatenate([points[number] for number in own]))
+            outlines[key] = _outline(np.concatenate([points[number] for number in parts]))
         return outlines[key]
 
-    def breadth(own: int) -> float:
-        return sides_of(union(own))[1]
+    def breadth(part: int) -> float:
+        return sides_of(union(part))[1]
 
     def same_ridge(first: int, second: int, drop: float) -> bool:
         return drop < 0.04
@@ -151,7 +151,7 @@ def _joined(parts: Integers, height: Floats, width: float, area: float) -> list[
                 points[first] = np.concatenate([points[first], points.pop(second)])
                 summits[first] = max(summits[first], summits[second])
                 owner[owner == second] = first
-    return [union(number) for number, own in points.items() if len(own)]
+    return [union(number) for number, pixels in points.items() if len(pixels)]
 
 
 def _outline(points: Integers) -> Array:

@@ -34,16 +34,16 @@ def with_varieties(tray: Tray, grains: list[Grain], model: Model, reading: Readi
     """If most grains are unfamiliar, all are, and none is named."""
     whole = [index for index, grain in enumerate(grains) if grain.kind == "whole"]
     answers = list(verdicts(model, [tray.kernel(index) for index in whole], reading))
-    known = np.array([own.status in ("ok", "unsure") for own in answers], bool)
+    known = np.array([answer.status in ("ok", "unsure") for answer in answers], bool)
     known &= np.count_nonzero(~known) <= _MOST_UNFAMILIAR * len(known)
     named = list(grains)
-    for index, own, is_known in zip(whole, answers, known, strict=True):
+    for index, answer, is_known in zip(whole, answers, known, strict=True):
         named[index] = replace(grains[index], variety_status="unfamiliar")
-        if is_known and own.confidence is not None:
+        if is_known and answer.confidence is not None:
             named[index] = replace(
                 grains[index],
-                variety=own.label,
-                confidence=round(own.confidence, 4),
-                variety_status=own.status,
+                variety=answer.label,
+                confidence=round(answer.confidence, 4),
+                variety_status=answer.status,
             )
     return named

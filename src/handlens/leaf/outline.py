@@ -71,8 +71,8 @@ def find_lesions(picture: Pixels, leaf: Mask) -> Mask:
     """Return the pixels of one leaf that are browner, paler or darker than its healthy green."""
     # At the rim, leaf and background mix. It takes the verdict of the tissue next to it.
     rim = int(np.clip(0.04 * np.count_nonzero(leaf) / max(leaf.shape), 2, 6))
-    kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * rim + 1, 2 * rim + 1))
-    core = cv2.erode(leaf.view(np.uint8), kernel) > 0
+    disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * rim + 1, 2 * rim + 1))
+    core = cv2.erode(leaf.view(np.uint8), disc) > 0
     if not core.any():
         return core
     lightness, hue, vividness = _appearance(cv2.GaussianBlur(picture, (3, 3), 0)[core])
@@ -81,7 +81,7 @@ def find_lesions(picture: Pixels, leaf: Mask) -> Mask:
     if green.mean() > 0.01:
         healthy = green & (hue >= np.quantile(hue[green], 0.9) - 15)
         usual_hue, usual_vividness, usual_lightness = (
-            np.median(own[healthy]) for own in (hue, vividness, lightness)
+            np.median(channel[healthy]) for channel in (hue, vividness, lightness)
         )
         # Shade darkens without dulling; a dark spot does both.
         dull = vividness < 0.9 * usual_vividness
@@ -104,7 +104,7 @@ def find_lesions(picture: Pixels, leaf: Mask) -> Mask:
     owners = cv2.connectedComponents(near.view(np.uint8))[1][near].astype(int)
     near[near.copy()] = (np.bincount(owners) >= 4)[owners]
     sick_near, tissue_near = (
-        cv2.GaussianBlur(own.astype("f4"), (0, 0), rim / 1.5) for own in (near, core)
+        cv2.GaussianBlur(mask.astype("f4"), (0, 0), rim / 1.5) for mask in (near, core)
     )
     near |= leaf[box] & ~core & (2 * sick_near > tissue_near)
     return lesions
@@ -190,9 +190,9 @@ def _roughness(picture: Array, inside: Array) -> float:
 def _raggedness(inside: Array) -> float:
     """Return the outlines' length over their hulls': near 1 for blades, more for a tangle."""
     outlines = cv2.findContours(inside, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    smoothed = [cv2.approxPolyDP(own, 2, closed=True) for own in outlines]
+    smoothed = [cv2.approxPolyDP(outline, 2, closed=True) for outline in outlines]
     length, hull = (
-        sum(cv2.arcLength(own, closed=True) for own in shapes)
+        sum(cv2.arcLength(shape, closed=True) for shape in shapes)
         for shapes in (smoothed, map(cv2.convexHull, smoothed))
     )
     return length / max(hull, 1)

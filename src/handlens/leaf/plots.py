@@ -81,7 +81,7 @@ def _plot(name: str, rows: list[LeafRow], scale: str | None) -> Plot:
         leaves=len(figures),
         mean_affected_percent=None if mean is None else round(mean, 2),
         median_affected_percent=round(statistics.median(figures), 2) if figures else None,
-        share_with_lesions=round(statistics.fmean(own > 0 for own in figures), 3)
+        share_with_lesions=round(statistics.fmean(figure > 0 for figure in figures), 3)
         if figures
         else None,
         grade=None if mean is None else grade(scale, mean),

@@ -107,4 +107,4 @@ def overlay(picture: Pixels, blades: list[Blade]) -> Pixels:
 def _longest(mask: Mask) -> float:
     """Return the greatest straight length of any piece."""
     outlines = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    return max((2 * cv2.minEnclosingCircle(own)[1] + 1 for own in outlines), default=0.0)
+    return max((2 * cv2.minEnclosingCircle(outline)[1] + 1 for outline in outlines), default=0.0)

@@ -177,7 +177,9 @@ def _survey(
     shown = [PhotoArray(photo.path, picture) if model.recipe.view == view else photo]
     if leaves is not None and len(blades) > 1:
         shown = [PhotoArray(photo.path, alone(picture, leaves, blade)) for blade in blades]
-    rows = [_diagnosed(blank, own) for own in verdicts(model, shown, Reading(1, cache, False))]
+    rows = [
+        _diagnosed(blank, answer) for answer in verdicts(model, shown, Reading(1, cache, False))
+    ]
     if not blades or rows[0].status == "unreadable":
         return [replace(rows[0], withheld=rows[0].reason if blades else _NO_BACKGROUND)], None
     rows = [
@@ -187,11 +189,15 @@ def _survey(
     return rows, jpeg_of(overlay(picture, blades), 90) if with_overlay else None
 
 
-def _diagnosed(row: LeafRow, own: Prediction) -> LeafRow:
+def _diagnosed(row: LeafRow, answer: Prediction) -> LeafRow:
     row = replace(
-        row, label=own.label, confidence=own.confidence, status=own.status, reason=own.reason
+        row,
+        label=answer.label,
+        confidence=answer.confidence,
+        status=answer.status,
+        reason=answer.reason,
     )
-    return replace(row, disease=own.label) if own.status == "ok" else row
+    return replace(row, disease=answer.label) if answer.status == "ok" else row
 
 
 def _measured(row: LeafRow, blade: Blade, zoom: float) -> LeafRow:

@@ -67,8 +67,10 @@ class LinearHead(Head):
 
     def scores(self, values: Floats) -> Floats:
         # Row by row: a matrix product's last digits would depend on the batch.
-        parts = (self.scaler.apply(values[own]) for own in in_parts(len(values)))
-        weighted = np.concatenate([np.einsum("rf,fc->rc", own, self.coefficients) for own in parts])
+        parts = (self.scaler.apply(values[part]) for part in in_parts(len(values)))
+        weighted = np.concatenate(
+            [np.einsum("rf,fc->rc", part, self.coefficients) for part in parts]
+        )
         return np.asarray(weighted + self.intercepts)
 
     def parts(self, values: Floats, first: Integers, second: Integers) -> Floats:

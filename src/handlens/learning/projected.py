@@ -59,7 +59,7 @@ class Projection:
         centred = values - centre
         by_rows = len(values) < values.shape[1]
         products = centred @ centred.T if by_rows else centred.T @ centred
-        spreads, axes = (own[..., ::-1] for own in np.linalg.eigh(products))
+        spreads, axes = (part[..., ::-1] for part in np.linalg.eigh(products))
         count = 1 + np.searchsorted(np.cumsum(spreads), variance * spreads.sum())
         axes = axes[:, : min(count, max(1, len(values) // 2))]
         axes = centred.T @ axes if by_rows else axes

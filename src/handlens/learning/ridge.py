@@ -31,16 +31,16 @@ def fit_ridge(
         return whole.T @ duals, penalty * duals, left_out
     products, moments = np.zeros((width, width), order="F"), np.zeros((width, targets.shape[1]))
     for rows in parts:
-        own = design(rows)
-        products = blas.dsyrk(1, own.T, 1, products, lower=True, overwrite_c=True)
-        moments += own.T @ targets[rows]
+        block = design(rows)
+        products = blas.dsyrk(1, block.T, 1, products, lower=True, overwrite_c=True)
+        moments += block.T @ targets[rows]
     factor = _cholesky(products.T, penalty)
     coefficients = cho_solve((factor, True), moments, check_finite=False)
     residuals, left_out = targets.copy(), targets.copy()
     for rows in _equal_sized(groups):
-        own = design(rows.ravel())
-        residuals[rows] -= (own @ coefficients).reshape(*rows.shape, -1)
-        flat = solve_triangular(factor, own.T, lower=True, overwrite_b=True, check_finite=False)
+        block = design(rows.ravel())
+        residuals[rows] -= (block @ coefficients).reshape(*rows.shape, -1)
+        flat = solve_triangular(factor, block.T, lower=True, overwrite_b=True, check_finite=False)
         whitened = flat.T.reshape(*rows.shape, -1)
         left_out[rows] -= _inflated(whitened, residuals[rows])
     return coefficients, residuals, left_out

@@ -52,5 +52,5 @@ class VoteHead(ClassicalHead):
 
     def raw_scores(self, values: Floats) -> Floats:
         scores = [member.raw_scores(values) for member in (self.svm, self.knn, self.tree)]
-        svm, knn, tree = (np.eye(own.shape[1])[own.argmax(axis=1)] for own in scores)
+        svm, knn, tree = (np.eye(votes.shape[1])[votes.argmax(axis=1)] for votes in scores)
         return np.asarray(1.5 * svm + knn + tree)

@@ -72,10 +72,14 @@ def read_archive(
         novelty = _unknown_part(error)
         # Every entry has a checksum, so past those a later writer is likelier than damage.
         if novelty or (later_writer and not isinstance(error, _BROKEN_ZIP)):
+            reason = f", for {novelty}" if novelty else ""
+            target = (
+                f" to {later_writer} or later (this is {handlens.__version__})"
+                if later_writer
+                else ""
+            )
             raise HandlensError(
-                f"{path} needs a newer handlens{f', for {novelty}' if novelty else ''}: upgrade it"
-                + f" to {later_writer} or later (this is {handlens.__version__})"
-                * bool(later_writer)
+                f"{path} needs a newer handlens{reason}: upgrade it{target}"
             ) from error
         raise HandlensError(f"{path} is not a {kind.replace('-', ' ')}, or is damaged") from error
 

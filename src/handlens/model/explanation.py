@@ -146,9 +146,9 @@ def _telling(
 ) -> list[Measurement]:
     """Pick the measurements that count for the label and, by their ranges, set it apart."""
     names, columns = all_columns.names, np.flatnonzero(measurements_of(model.recipe, all_columns))
-    own, other = model.ranges[pair]
-    widths = own[2] - own[0] + other[2] - other[0] + np.abs(own[1] - other[1]) + 1e-30
-    apart = (own[1] - other[1]) / widths * np.sign(values[columns] - other[1])
+    usual, other = model.ranges[pair]
+    widths = usual[2] - usual[0] + other[2] - other[0] + np.abs(usual[1] - other[1]) + 1e-30
+    apart = (usual[1] - other[1]) / widths * np.sign(values[columns] - other[1])
     telling = np.maximum(parts[columns], 0) * apart
     found: dict[str, Measurement] = {}
     for place in np.argsort(-telling, kind="stable")[: np.count_nonzero(telling > 0)]:
@@ -157,7 +157,7 @@ def _telling(
         figures = (
             float(values[column]),
             float(parts[column]),
-            own[:, place].tolist(),
+            usual[:, place].tolist(),
             other[:, place].tolist(),
         )
         # The same measure at another place or distance says much the same.

@@ -46,10 +46,10 @@ def heat_map(
             and step.subject == step.region == "frame"
             and not step.keep
         ):
-            own = columns.of_steps([index])[0]
+            places = columns.of_steps([index])[0]
             patches = (
-                dinov2_by_patch(picture, **step.options) - head.scaler.centre[own]
-            ) @ weights[own]
+                dinov2_by_patch(picture, **step.options) - head.scaler.centre[places]
+            ) @ weights[places]
             maps.append(
                 cv2.resize(patches - np.median(patches), (HEAT_SIDE, HEAT_SIDE)) * _WINDOW**2
             )

@@ -118,7 +118,9 @@ class Archive:
     def spelling(self, patient: str) -> str:
         """Return a patient's folder as it is spelled already: some drives ignore case."""
         known = (entry.visit[0] for entry in self.entries.values() if entry.visit)
-        return next((own for own in known if own.casefold() == patient.casefold()), patient)
+        return next(
+            (spelled for spelled in known if spelled.casefold() == patient.casefold()), patient
+        )
 
     def reserve(self, wanted: PurePosixPath) -> str:
         """Return this name, or else it with the first number that no photo there has."""
@@ -198,10 +200,10 @@ class Archive:
 
     def _find(self, remembered: list[Entry]) -> None:
         """Know each file by its content, or else by its place. What is gone is forgotten."""
-        by_content = {own.content: own for own in remembered}
-        by_place = {own.file: own for own in remembered}
+        by_content = {entry.content: entry for entry in remembered}
+        by_place = {entry.file: entry for entry in remembered}
         strangers = []
-        for found in sorted(self._files(by_place), key=lambda own: own.view is None):
+        for found in sorted(self._files(by_place), key=lambda entry: entry.view is None):
             if entry := by_content.get(found.content):
                 self._adopt(entry, found)
             else:

@@ -1,4 +1,4 @@
-"""Varied copies of a clinic's training photos: what another clinic's camera might have given."""
+"""Varying a clinic's training photos into what another clinic's camera might have given."""
 
 import re
 from collections.abc import Sequence
@@ -101,9 +101,9 @@ def with_braces(picture: Pixels, random: np.random.Generator) -> Pixels:
         cv2.circle(depth, place, round(4.5 * unit), (0,), -1)
     for here in places:
         beside = [
-            own
-            for own in places
-            if 0 < own[0] - here[0] < 9 * unit and abs(own[1] - here[1]) < 2.5 * unit
+            other
+            for other in places
+            if 0 < other[0] - here[0] < 9 * unit and abs(other[1] - here[1]) < 2.5 * unit
         ]
         for there in beside[:1]:
             cv2.line(painted, here.tolist(), there.tolist(), metal, 2, cv2.LINE_AA)

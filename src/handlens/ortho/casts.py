@@ -9,12 +9,12 @@ from handlens.support.typed import Pixels
 
 def has_gums(picture: Pixels) -> bool:
     """Tell whether some of a picture is redder than plaster of any usual colour, in any light."""
-    blue, red = (own.astype(np.int16) - 128 for own in chroma(picture))
+    blue, red = (channel.astype(np.int16) - 128 for channel in chroma(picture))
     return bool(np.mean((red > 8) & (red > -0.9 * blue)) > 0.1)
 
 
 def is_grey(picture: Pixels) -> bool:
-    return bool(np.hypot(*(own.std() for own in chroma(picture))) < 2)
+    return bool(np.hypot(*(channel.std() for channel in chroma(picture))) < 2)
 
 
 def is_cast(picture: Pixels) -> bool:

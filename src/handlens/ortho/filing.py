@@ -24,7 +24,7 @@ def visit_for(archive: Archive, patient: str, date: str, views: Collection[str])
     def has_room(name: str) -> bool:
         there = visits.get((folder, name), [])
         return not there or (
-            date != UNDATED and len({own.view for own in there} & {*views}) < OVERLAP
+            date != UNDATED and len({other.view for other in there} & {*views}) < OVERLAP
         )
 
     return folder, next(filter(has_room, names))
@@ -74,7 +74,7 @@ def drop_needless_numbers(archive: Archive, entries: Sequence[Entry]) -> None:
         alone = (
             entry.visit
             and entry.view
-            and [own.view for own in visits[entry.visit]].count(entry.view) == 1
+            and [other.view for other in visits[entry.visit]].count(entry.view) == 1
         )
         if alone and entry.source and PurePosixPath(entry.file).stem != entry.view:
             archive.move(entry, PurePosixPath(entry.file).with_stem(str(entry.view)))
@@ -83,8 +83,8 @@ def drop_needless_numbers(archive: Archive, entries: Sequence[Entry]) -> None:
 def name_sitting(archive: Archive, visit: tuple[str, str], patient: str) -> tuple[str, str]:
     """Move a sitting to its patient."""
     entries = archive.visits()[visit]
-    target = visit_for(archive, patient, visit[1], {own.view for own in entries if own.view})
-    for entry in sorted(entries, key=lambda own: (len(own.file), own.file)):
+    target = visit_for(archive, patient, visit[1], {other.view for other in entries if other.view})
+    for entry in sorted(entries, key=lambda other: (len(other.file), other.file)):
         rest = PurePosixPath(*entry.file.split("/")[2:])
         archive.move(
             entry, PurePosixPath(*target, rest.with_stem(entry.view) if entry.view else rest)

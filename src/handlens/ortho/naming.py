@@ -84,8 +84,10 @@ def name_views(
         if named.view in OTHER_SIDE and settings.flips(named.view):
             named = replace(named, view=OTHER_SIDE[named.view])
         if model is not None:
-            (own,) = verdicts(model, [small if model.recipe.view == RECORD_VIEW else photo], quiet)
-            named = _by_clinic(named, own, model, shares)
+            (answer,) = verdicts(
+                model, [small if model.recipe.view == RECORD_VIEW else photo], quiet
+            )
+            named = _by_clinic(named, answer, model, shares)
         return replace(named, digest=digest.hex(), taken=None if math.isnan(taken) else taken)
 
     return list(in_order(one, photos, reading))
@@ -119,7 +121,7 @@ def _by_head(photo: PhotoFile, answer: Prediction, head: Model, picture: Pixels)
             )
         return replace(named, status="unfamiliar", reason="it is not one of the usual views")
     for pose in SMILING.items():
-        rest, smile = (answer.probabilities[own] + 1e-12 for own in pose)
+        rest, smile = (answer.probabilities[view] + 1e-12 for view in pose)
         if rest + smile > _SURE_POSE:
             named = replace(named, smile=math.log(smile / rest))
     if labels[label] < head.judge.least_confidence:
@@ -129,8 +131,8 @@ def _by_head(photo: PhotoFile, answer: Prediction, head: Model, picture: Pixels)
 
 def _finest(label: str, shares: dict[str, float]) -> str:
     """Return the shipped head's likeliest class among those of one label."""
-    own = [name for name in shares if LABEL_OF[name.removesuffix(TURNED)] == label]
-    return max(own, key=shares.__getitem__, default=label)
+    finer = [name for name in shares if LABEL_OF[name.removesuffix(TURNED)] == label]
+    return max(finer, key=shares.__getitem__, default=label)
 
 
 def _by_rules(photo: PhotoFile, picture: Pixels, views: Sequence[int]) -> Named:

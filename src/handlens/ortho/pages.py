@@ -35,8 +35,10 @@ def update_pages(
 ) -> None:
     """Only what has changed is made again, and only files that are still ours are replaced."""
     wanted: set[str] = set()
-    for folder, own in groupby((own for own in visits if own.shown), lambda own: own.folder):
-        patients_visits = list(own)
+    for folder, of_patient in groupby(
+        (visit for visit in visits if visit.shown), lambda visit: visit.folder
+    ):
+        patients_visits = list(of_patient)
         if any(archive.is_closed(f"{folder}/{visit.name}") for visit in patients_visits):
             wanted |= {name for name in archive.made if name.startswith(f"{folder}/")}
         else:
@@ -65,7 +67,7 @@ def _update_patient(
     @cache
     def pictures(visit: Visit) -> dict[str, Pixels]:
         found = in_order(
-            lambda own: _preview(archive, own),
+            lambda entry: _preview(archive, entry),
             [*visit.shown.values()],
             Reading(reading.jobs, progress=False),
         )
@@ -88,12 +90,12 @@ def _update_patient(
     names, facts = set(), []
     for visit in visits:
         shown = [
-            (view, own.content, own.turned, settings.flips(view))
-            for view, own in sorted(visit.shown.items())
+            (view, entry.content, entry.turned, settings.flips(view))
+            for view, entry in sorted(visit.shown.items())
         ]
         facts.append([folder, visit.name, shown, settings.font])
         for at, name in enumerate(SHEETS):
-            make = partial(lambda own, kind: drawn(own)[kind], visit, at)
+            make = partial(lambda visit, kind: drawn(visit)[kind], visit, at)
             names.add(_update(archive, f"{folder}/{visit.name}/{name}", facts[-1], make))
     if visits[0].patient:
         names.add(
@@ -101,7 +103,7 @@ def _update_patient(
                 archive,
                 f"{folder}/{PROGRESS}",
                 facts,
-                lambda: _progress(folder, {own.name: pictures(own) for own in visits}),
+                lambda: _progress(folder, {visit.name: pictures(visit) for visit in visits}),
             )
         )
     return names
@@ -110,7 +112,7 @@ def _update_patient(
 def _update(archive: Archive, wanted: str, facts: object, make: Callable[[], bytes]) -> str:
     """Write under this name, or a numbered one if the user has changed or taken it."""
     basis = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
-    for name in (own.as_posix() for own in numbered_names(Path(wanted))):
+    for name in (path.as_posix() for path in numbered_names(Path(wanted))):
         path = archive.folder / name
         if path.exists() and archive.made.get(name) == basis:
             break
@@ -152,13 +154,13 @@ def _preview(archive: Archive, entry: Entry) -> Pixels | None:
 def _progress(patient: str, visits: dict[str, dict[str, Pixels]]) -> bytes:
     views = {
         in_words(view): {
-            name: data_uri(within(own[view], 800), 82)
-            for name, own in visits.items()
-            if view in own
+            name: data_uri(within(pictures[view], 800), 82)
+            for name, pictures in visits.items()
+            if view in pictures
         }
         for view in LABEL_OF
     }
-    shown = {view: own for view, own in views.items() if own}
+    shown = {view: by_visit for view, by_visit in views.items() if by_visit}
     return rendered(
         "progress.html", "handlens.ortho", title=patient, visits=list(visits), views=shown
     ).encode()

@@ -28,7 +28,7 @@ def patients_of(
     sittings: Sequence[Sitting], roots: Sequence[Path], patient: str | None
 ) -> list[tuple[str | None, str]]:
     """Return each sitting's patient, or None and why it has none."""
-    return [_patient(own, sittings, roots, patient) for own in sittings]
+    return [_patient(sitting, sittings, roots, patient) for sitting in sittings]
 
 
 def names_a_patient(folder: str) -> bool:
@@ -45,25 +45,26 @@ def names_a_patient(folder: str) -> bool:
         return bool(numbers)
     if words[:1] == ["patient"] and len(words) == 2 and len(words[1]) == 1:
         return True
-    return not set(words) <= _NOT_NAMES if words else any(len(own) > 2 for own in numbers)
+    return not set(words) <= _NOT_NAMES if words else any(len(number) > 2 for number in numbers)
 
 
 def _patient(
     sitting: Sitting, sittings: Sequence[Sitting], roots: Sequence[Path], given: str | None
 ) -> tuple[str | None, str]:
-    others = [own for own in sittings if own is not sitting]
+    others = [other for other in sittings if other is not sitting]
     if given is not None:
         rivals = (
-            own
-            for own in others
-            if own.date == sitting.date and (own.date != UNDATED or own.folder == sitting.folder)
+            other
+            for other in others
+            if other.date == sitting.date
+            and (other.date != UNDATED or other.folder == sitting.folder)
         )
-        if any(len(own.views & sitting.views) >= OVERLAP for own in rivals):
+        if any(len(rival.views & sitting.views) >= OVERLAP for rival in rivals):
             return None, f"that day has several sets of views, so not all may be {given}'s"
         return given, ""
     root = max(
-        (own for own in roots if sitting.folder.is_relative_to(own)),
-        key=lambda own: len(own.parts),
+        (root for root in roots if sitting.folder.is_relative_to(root)),
+        key=lambda root: len(root.parts),
         default=sitting.folder,
     )
     below = sitting.folder.relative_to(root).parts
@@ -75,12 +76,12 @@ def _patient(
     candidates = [Path(os.path.abspath(root)).name.removesuffix(".zip"), *below][
         : -1 if is_card else None
     ]
-    alone = not any(own.folder == sitting.folder for own in others)
+    alone = not any(other.folder == sitting.folder for other in others)
     crowded = any(
-        own.folder == sitting.folder
-        and own.date == sitting.date
-        and len(own.views & sitting.views) >= OVERLAP
-        for own in others
+        other.folder == sitting.folder
+        and other.date == sitting.date
+        and len(other.views & sitting.views) >= OVERLAP
+        for other in others
     )
     for depth, name in reversed(list(enumerate(candidates))):
         # The folder that was given may be anything's; it is a patient's if it holds just visits.

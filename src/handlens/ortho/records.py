@@ -119,7 +119,7 @@ def sort_records(
     sources, model = as_photos(photos), None if model is None else as_model(model)
     if not all(isinstance(source, PhotoFile) for source in sources):
         raise UsageError("records are copies of files: give paths, not pictures in memory")
-    given = [Path(own.path) for own in sources]
+    given = [Path(source.path) for source in sources]
     folder, reading = Path(folder), Reading(jobs, cache, progress)
     _check_call(given, folder, patient, method)
     if not dry_run:
@@ -131,14 +131,16 @@ def sort_records(
     if given:
         require_photos(found, given)
     named = name_views(found, model, clinic, reading, by_rules=method is not None)
-    distinct = {own.digest: own for own in reversed(named) if own.digest}
+    distinct = {photo.digest: photo for photo in reversed(named) if photo.digest}
     sittings = [
-        replace(own, photos=with_paired_smiles(own.photos))
-        for own in split_sittings(list(distinct.values()), clinic.gap_minutes)
+        replace(sitting, photos=with_paired_smiles(sitting.photos))
+        for sitting in split_sittings(list(distinct.values()), clinic.gap_minutes)
     ]
-    distinct |= {own.digest: own for sitting in sittings for own in sitting.photos}
-    named = [replace(distinct.get(own.digest, own), photo=own.photo) for own in named]
-    roots = [own if own.is_dir() or own.suffix.lower() == ".zip" else own.parent for own in given]
+    distinct |= {photo.digest: photo for sitting in sittings for photo in sitting.photos}
+    named = [replace(distinct.get(photo.digest, photo), photo=photo.photo) for photo in named]
+    roots = [
+        path if path.is_dir() or path.suffix.lower() == ".zip" else path.parent for path in given
+    ]
     with _opened(folder, dry=dry_run or (bool(named) and not distinct)) as archive:
         notes = _notes_on_strays(archive, inside)
         apply_tables(archive)
@@ -148,38 +150,50 @@ def sort_records(
         ):
             notes += _file(archive, sitting, name, why, reading)
         lost = _copy(
-            archive, [own for own in named if own.digest and own.digest not in before], reading
+            archive,
+            [photo for photo in named if photo.digest and photo.digest not in before],
+            reading,
         )
         visits = _finish(archive, clinic, reading)
     named = [
-        Named(own.photo, "unreadable", lost[own.photo.path]) if own.photo.path in lost else own
-        for own in named
+        Named(photo.photo, "unreadable", lost[photo.photo.path])
+        if photo.photo.path in lost
+        else photo
+        for photo in named
     ]
     numbers = {
-        own.digest: number for number, sitting in enumerate(sittings, 1) for own in sitting.photos
+        photo.digest: number
+        for number, sitting in enumerate(sittings, 1)
+        for photo in sitting.photos
     }
-    sharpest = {own.digest for visit in visits for own in visit.sharpest.values()}
-    firsts = {own.digest: own for own in reversed(named) if own.digest and own.digest not in before}
-    added = {id(own.photo) for own in firsts.values()}
+    sharpest = {entry.digest for visit in visits for entry in visit.sharpest.values()}
+    firsts = {
+        photo.digest: photo
+        for photo in reversed(named)
+        if photo.digest and photo.digest not in before
+    }
+    added = {id(photo.photo) for photo in firsts.values()}
     rows = [
         _row(
-            own,
+            photo,
             archive,
             clinic,
-            numbers.get(own.digest),
-            id(own.photo) in added,
-            own.digest in sharpest,
+            numbers.get(photo.digest),
+            id(photo.photo) in added,
+            photo.digest in sharpest,
         )
-        for own in named
+        for photo in named
     ]
     visits = [
-        own for own in visits if not given or any(entry.digest in distinct for entry in own.entries)
+        visit
+        for visit in visits
+        if not given or any(entry.digest in distinct for entry in visit.entries)
     ]
-    if any(own.patient is None for own in visits):
+    if any(visit.patient is None for visit in visits):
         notes.append(
             f"Type the unnamed sittings' patients into {folder / SITTINGS}, and run this again."
         )
-    if clinic.mirror is None and any(view in own.shown for own in visits for view in ARCHES):
+    if clinic.mirror is None and any(view in visit.shown for visit in visits for view in ARCHES):
         notes.append(
             "No view is flipped. If you shoot arches in a mirror, say so in "
             f"{folder / SETTINGS_FILE}."
@@ -214,7 +228,7 @@ def _check_call(
         raise UsageError(f"the only method that needs no training is riri-rules, not '{method}'")
     if patient is not None and (not patient.strip() or patient.startswith(UNNAMED)):
         raise UsageError("--patient needs a name or number")
-    if inside := [own for own in given if lies_in(PhotoFile(str(own)), folder)]:
+    if inside := [path for path in given if lies_in(PhotoFile(str(path)), folder)]:
         raise UsageError(
             f"{inside[0]} is inside {folder}: keep the records in a folder of their own"
         )
@@ -248,8 +262,8 @@ def _notes_on_strays(archive: Archive, inside: Sequence[PhotoFile]) -> list[str]
 
 
 def _settings(folder: Path, path: PathLike | None) -> Settings:
-    own = folder / SETTINGS_FILE
-    return read_settings(Path(path or own)) if path or own.exists() else Settings()
+    in_folder = folder / SETTINGS_FILE
+    return read_settings(Path(path or in_folder)) if path or in_folder.exists() else Settings()
 
 
 @contextmanager
@@ -266,8 +280,8 @@ def _file(
     archive: Archive, sitting: Sitting, patient: str | None, why: str, reading: Reading
 ) -> list[str]:
     """Give a sitting's new photos their places, beside those of it that are filed already."""
-    filed = [archive.entries.get(own.digest) for own in sitting.photos]
-    known = [own.visit for own in filed if own and own.visit]
+    filed = [archive.entries.get(photo.digest) for photo in sitting.photos]
+    known = [entry.visit for entry in filed if entry and entry.visit]
     visit, notes = max(known, key=known.count, default=None), []
     first = Path(sitting.photos[0].photo.path).name
     if visit is None:
@@ -290,18 +304,18 @@ def _file(
             f"The sitting from {first} on is already filed under {visit[0]}, not {patient}: rename "
             "or move its folder if that is wrong."
         )
-    new = [own for own, entry in zip(sitting.photos, filed, strict=True) if entry is None]
+    new = [photo for photo, entry in zip(sitting.photos, filed, strict=True) if entry is None]
     if new and sitting.doubts:
         notes.append(
             f"Check that {'/'.join(visit)} shows one patient: {'; '.join(sitting.doubts[:3])}."
         )
-    views = [own.view for own in new if own.status == "ok"]
-    retakes = [own.photo for own in new if own.status == "ok" and views.count(own.view) > 1]
+    views = [photo.view for photo in new if photo.status == "ok"]
+    retakes = [photo.photo for photo in new if photo.status == "ok" and views.count(photo.view) > 1]
     levels = dict(
-        zip((own.path for own in retakes), in_order(sharpness, retakes, reading), strict=True)
+        zip((retake.path for retake in retakes), in_order(sharpness, retakes, reading), strict=True)
     )
-    for own in sorted(new, key=lambda own: -levels.get(own.photo.path, 0)):
-        enter(archive, own, visit, levels.get(own.photo.path))
+    for newcomer in sorted(new, key=lambda photo: -levels.get(photo.photo.path, 0)):
+        enter(archive, newcomer, visit, levels.get(newcomer.photo.path))
     return notes
 
 

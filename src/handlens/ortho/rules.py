@@ -57,8 +57,8 @@ _RULES: tuple[tuple[str, list[tuple[str, str, float]]], ...] = (
     ("face-front-smile", [("teeth", ">", 0.05)]),
     ("face-three-quarter-smile", [("teeth", ">", 0.05)]),
 )  # fmt: skip
-_CONDITIONS = [condition for _, own in _RULES for condition in own]
-_STARTS = np.cumsum([0, *(len(own) for _, own in _RULES)])
+_CONDITIONS = [condition for _, conditions in _RULES for condition in conditions]
+_STARTS = np.cumsum([0, *(len(conditions) for _, conditions in _RULES)])
 _COLUMNS = [CUES.index(cue) for cue, _, _ in _CONDITIONS]
 _ABOVE = np.array([side == ">" for _, side, _ in _CONDITIONS])
 #: Where each rule leads, as (rules, views).
@@ -123,14 +123,14 @@ class RulesHead(ClassicalHead):
         """Return in words each rule that was tried on one photo, with its values."""
         met, lines = self._met(row[None])[0], []
         for rule in np.flatnonzero(self._walk(row[None])[1][0]):
-            own = range(_STARTS[rule], _STARTS[rule + 1])
+            conditions = range(_STARTS[rule], _STARTS[rule + 1])
             reasons = [
                 f"{_WORDS[_CONDITIONS[at][0]]} {row[_COLUMNS[at]]:.5g} "
                 f"is{'' if met[at] else ' not'} {'over' if _ABOVE[at] else 'under'} "
                 f"{self.thresholds[at]:.5g}"
-                for at in own
+                for at in conditions
             ]
-            verdict = f"{'' if met[own].all() else 'not '}{_RULES[rule][0]}"
+            verdict = f"{'' if met[conditions].all() else 'not '}{_RULES[rule][0]}"
             lines.append(f"{verdict}: {'; '.join(reasons)}")
         return lines
 
@@ -151,7 +151,7 @@ class RulesHead(ClassicalHead):
 
 def view_numbers(classes: Sequence[str]) -> Integers:
     names = [view_spelling(name) for name in classes]
-    if strange := [own for own, name in zip(classes, names, strict=True) if name not in VIEWS]:
+    if strange := [given for given, name in zip(classes, names, strict=True) if name not in VIEWS]:
         raise HandlensError(f"the rules know no view {quoted(strange)}: use {', '.join(VIEWS)}")
     return np.array([VIEWS.index(name) for name in names])
 

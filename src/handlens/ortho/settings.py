@@ -48,7 +48,7 @@ def read_settings(path: Path) -> Settings:
         raise HandlensError(f"{path} is not UTF-8 text: save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise HandlensError(f"{path} has a mistake: {error}") from None
-    names = [own.name for own in fields(Settings)]
+    names = [setting.name for setting in fields(Settings)]
     if strange := [name for name in given if name not in names]:
         raise HandlensError(f"{path}: there is no setting '{strange[0]}', only {', '.join(names)}")
     for name, known in (("mirror", [*ARCHES, *OTHER_SIDE]), ("expect", list(LABEL_OF))):

@@ -44,12 +44,12 @@ def sheets(
     """Return the sheet as JPEG, and as a PDF that has any further views on further pages."""
     profile = next((view for view in _PROFILES if view in pictures), _PROFILES[0])
     first = [profile, *SHEET[1:]]
-    further = {view: own for view, own in pictures.items() if view not in first}
+    further = {view: picture for view, picture in pictures.items() if view not in first}
     pages = [_page(first, pictures, patient, visit, font, with_gaps=True)]
     pages += [
-        _page(own, further, patient, visit, font, with_gaps=False)
-        for own in _FURTHER_PAGES
-        if further.keys() & own
+        _page(page_pictures, further, patient, visit, font, with_gaps=False)
+        for page_pictures in _FURTHER_PAGES
+        if further.keys() & page_pictures
     ]
     stream, (cover, *rest) = io.BytesIO(), map(Image.fromarray, pages)
     undated = {"creationDate": None, "modDate": None}

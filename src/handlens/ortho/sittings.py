@@ -30,7 +30,7 @@ class Sitting:
 
     @property
     def views(self) -> set[str]:
-        return {view for own in self.photos if (view := _guess(own))}
+        return {view for photo in self.photos if (view := _guess(photo))}
 
 
 def clock(taken: float | None, form: str) -> str:
@@ -40,23 +40,27 @@ def clock(taken: float | None, form: str) -> str:
 def split_sittings(photos: Sequence[Named], gap_minutes: float) -> list[Sitting]:
     """Photos in different folders, or with and without a date, are never one sitting."""
 
-    def place(own: Named) -> tuple[Path, str]:
-        folder = Path(own.photo.path).parent
+    def place(photo: Named) -> tuple[Path, str]:
+        folder = Path(photo.photo.path).parent
         while "dcim" in (
             folder.name.lower(),
             folder.parent.name.lower(),
         ) and CAMERA_FOLDER.fullmatch(folder.name):
             folder = folder.parent  # a camera starts a new one at any moment
-        return folder, clock(own.taken, "%Y-%m-%d")
+        return folder, clock(photo.taken, "%Y-%m-%d")
 
     sittings = []
-    ordered = sorted(photos, key=lambda own: (place(own), own.taken or 0, _natural(own.photo.path)))
+    ordered = sorted(
+        photos, key=lambda photo: (place(photo), photo.taken or 0, _natural(photo.photo.path))
+    )
     for (folder, date), alike in groupby(ordered, place):
         named = _DATE.search(folder.name)
         date = date or ("-".join(named.groups()) if named else UNDATED)
         for run in _without_pauses(list(alike), 60 * gap_minutes):
-            sittings += [Sitting(own, folder, date, _doubts(own)) for own in _sequences(run)]
-    return sorted(sittings, key=lambda own: (own.date, own.photos[0].taken or 0))
+            sittings += [
+                Sitting(sequence, folder, date, _doubts(sequence)) for sequence in _sequences(run)
+            ]
+    return sorted(sittings, key=lambda sitting: (sitting.date, sitting.photos[0].taken or 0))
 
 
 def _natural(path: str) -> list[str | int]:
@@ -83,7 +87,7 @@ def _without_pauses(photos: list[Named], longest: float) -> Iterator[list[Named]
 
 def _sequences(photos: list[Named]) -> Iterator[list[Named]]:
     """Cut where the views start to repeat. Retakes in a row, or of two views, are not that."""
-    views, pauses, start = [_guess(own) for own in photos], _pauses(photos), 0
+    views, pauses, start = [_guess(photo) for photo in photos], _pauses(photos), 0
     slow = max(_CHANGEOVER, 3 * statistics.median_low(pauses[1:] or [0]))
     seen: list[str] = []
     for at, view in enumerate(views):
@@ -91,22 +95,22 @@ def _sequences(photos: list[Named]) -> Iterator[list[Named]]:
             # The next patient's first views may be ones that the last patient lacked.
             cut = max(
                 range(at, max(start, at - 3), -1),
-                key=lambda own: pauses[own] * (pauses[own] > slow),
+                key=lambda place: pauses[place] * (pauses[place] > slow),
             )
-            coming = [own for own, _ in groupby(filter(None, views[at : at + 4 * _WITHIN]))][
+            coming = [view for view, _ in groupby(filter(None, views[at : at + 4 * _WITHIN]))][
                 :_WITHIN
             ]
             repeats = len(set(coming) & set(seen))
             if repeats >= (2 if pauses[cut] > slow else _REPEATS):
                 yield photos[start:cut]
-                start, seen = cut, [own for own in views[cut:at] if own]
+                start, seen = cut, [earlier for earlier in views[cut:at] if earlier]
         if view:
-            seen = [*(own for own in seen if own != view), view]
+            seen = [*(other for other in seen if other != view), view]
     yield photos[start:]
 
 
 def _doubts(photos: list[Named]) -> list[str]:
-    views, pauses = [_guess(own) for own in photos], _pauses(photos)
+    views, pauses = [_guess(photo) for photo in photos], _pauses(photos)
     doubts = []
     last: dict[str, int] = {}
     for at, view in enumerate(views):

@@ -19,9 +19,9 @@ def with_paired_smiles(photos: Sequence[Named]) -> list[Named]:
     changed = {}
     for rest, smile in SMILING.items():
         pair = sorted(
-            (own.smile, at)
-            for at, own in enumerate(photos)
-            if own.view in (rest, smile) and own.smile is not None
+            (photo.smile, at)
+            for at, photo in enumerate(photos)
+            if photo.view in (rest, smile) and photo.smile is not None
         )
         if len(pair) != 2:
             continue
@@ -33,4 +33,4 @@ def with_paired_smiles(photos: Sequence[Named]) -> list[Named]:
                     changed[at] = replace(
                         photos[at], view=view, status="ok", reason=None, confidence=sure
                     )
-    return [changed.get(at, own) for at, own in enumerate(photos)]
+    return [changed.get(at, photo) for at, photo in enumerate(photos)]

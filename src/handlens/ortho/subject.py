@@ -19,6 +19,6 @@ def record_photo(picture: Pixels) -> Cutout:
 RECORD = Subject(
     record_photo,
     {"centre": "centre"},
-    "Each image, and varied copies of those for training, was seen whole and at its centre",
+    "Each image, and varied versions of those for training, was seen whole and at its centre",
     likeness=(lambda step, name: step.region == "frame" and is_embedding_summary(step, name),),
 )

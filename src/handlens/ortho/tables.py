@@ -31,8 +31,8 @@ def apply_tables(archive: Archive) -> None:
             views[entry.id] = text, f"{archive.folder / MANIFEST}, row {row.number}"
     rows = _rows(archive, SITTINGS, (), ("sitting", "patient"))
     typed = {row.cells["sitting"].casefold(): row.cells["patient"] for row in rows}
-    unnamed = (own for own in archive.visits() if own[0].startswith(UNNAMED))
-    amend(archive, views, {"/".join(own): typed.get(own[0], "") for own in unnamed})
+    unnamed = (visit for visit in archive.visits() if visit[0].startswith(UNNAMED))
+    amend(archive, views, {"/".join(visit): typed.get(visit[0], "") for visit in unnamed})
 
 
 def amend(
@@ -44,7 +44,7 @@ def amend(
     """
     words = {REVIEW: None, DISCARDED: DISCARDED, "discard": DISCARDED}
     changes = []
-    for entry in (own for own in archive.entries.values() if own.id in views):
+    for entry in (entry for entry in archive.entries.values() if entry.id in views):
         text, where = views[entry.id]
         changes.append(
             (entry, words[text] if text in words else checked_view(text, where, list(LABEL_OF)))
@@ -59,31 +59,31 @@ def amend(
 
 
 def write_tables(archive: Archive, visits: Sequence[Visit], settings: Settings) -> None:
-    entries = sorted(archive.entries.values(), key=lambda own: own.file)
-    sharpest = {own.digest for visit in visits for own in visit.sharpest.values()}
-    carried = list(dict.fromkeys(name for own in entries for name in own.columns))
+    entries = sorted(archive.entries.values(), key=lambda entry: entry.file)
+    sharpest = {entry.digest for visit in visits for entry in visit.sharpest.values()}
+    carried = list(dict.fromkeys(name for entry in entries for name in entry.columns))
     rows: list[list[object]] = [[*_COLUMNS, *carried]]
-    for own in entries:
-        view = own.view
+    for entry in entries:
+        view = entry.view
         rows.append(
             [
-                *(own.file, *(own.visit or ("", "")), _view_cell(own.file)),
-                *("yes" * own.chosen, "yes" * (own.digest in sharpest)),
+                *(entry.file, *(entry.visit or ("", "")), _view_cell(entry.file)),
+                *("yes" if entry.chosen else "", "yes" if entry.digest in sharpest else ""),
                 *(view and LABEL_OF[view], view and code_of(view, settings)),
-                "corrected" if own.corrected else own.status,
-                *(own.confidence and round(own.confidence, 3), own.suggested),
-                *(clock(own.taken, "%Y-%m-%d %H:%M:%S"), own.source, own.id),
-                *map(own.columns.get, carried),
+                "corrected" if entry.corrected else entry.status,
+                *(entry.confidence and round(entry.confidence, 3), entry.suggested),
+                *(clock(entry.taken, "%Y-%m-%d %H:%M:%S"), entry.source, entry.id),
+                *map(entry.columns.get, carried),
             ]
         )
     write_table(archive.folder / MANIFEST, rows)
     rows = [["sitting", "patient", "date", "from", "to", "photos", "first photo", "last photo"]]
-    for visit in (own for own in visits if own.patient is None):
-        ordered = sorted(visit.entries, key=lambda own: (own.taken or 0, own.source))
+    for visit in (visit for visit in visits if visit.patient is None):
+        ordered = sorted(visit.entries, key=lambda entry: (entry.taken or 0, entry.source))
         ends = ordered[0], ordered[-1]
         times, names = (
-            [clock(own.taken, "%H:%M") for own in ends],
-            [PurePath(own.source).name for own in ends],
+            [clock(end.taken, "%H:%M") for end in ends],
+            [PurePath(end.source).name for end in ends],
         )
         rows.append([visit.folder, "", visit.name, *times, len(ordered), *names])
     if len(rows) > 1 or (archive.folder / SITTINGS).exists():
@@ -105,5 +105,5 @@ def _rows(
     archive: Archive, name: str, columns: Sequence[str], required: Sequence[str]
 ) -> list[Row]:
     path = archive.folder / name
-    headings = {own: [own.replace("_", "")] for own in (*columns, *required)}
+    headings = {column: [column.replace("_", "")] for column in (*columns, *required)}
     return read_table(path, headings, required) if path.exists() else []

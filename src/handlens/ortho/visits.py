@@ -37,26 +37,31 @@ class Visit:
 
     @property
     def to_review(self) -> int:
-        return sum(PurePosixPath(own.file).parent.name == REVIEW for own in self.entries)
+        return sum(PurePosixPath(entry.file).parent.name == REVIEW for entry in self.entries)
 
 
 def visits_in(archive: Archive, settings: Settings) -> list[Visit]:
     visits = []
     for (folder, name), entries in archive.visits().items():
         takes: dict[str, list[Entry]] = {}
-        for entry in sorted(entries, key=lambda own: (len(own.file), own.file)):
+        for entry in sorted(entries, key=lambda entry: (len(entry.file), entry.file)):
             if entry.view:
                 takes.setdefault(entry.view, []).append(entry)
-        for entry in (own for retakes in takes.values() if len(retakes) > 1 for own in retakes):
+        for entry in (
+            retake for retakes in takes.values() if len(retakes) > 1 for retake in retakes
+        ):
             if entry.sharpness is None:
                 path = archive.folder / entry.file
                 entry.sharpness = sharpness(
                     PhotoFile(str(path) if os.path.exists(path) else entry.source)
                 )
         sharpest = {
-            view: max(own, key=lambda entry: entry.sharpness or 0) for view, own in takes.items()
+            view: max(entries, key=lambda entry: entry.sharpness or 0)
+            for view, entries in takes.items()
         }
-        shown = sharpest | {str(own.view): own for own in entries if own.chosen and own.view}
+        shown = sharpest | {
+            str(entry.view): entry for entry in entries if entry.chosen and entry.view
+        }
         present = {*takes, *(LABEL_OF[view] for view in takes)}
         visits.append(
             Visit(

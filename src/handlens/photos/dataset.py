@@ -55,7 +55,9 @@ class Dataset:
     skipped: list[Skipped]
 
     def at_scale(self, px_per_mm: float | None) -> "Dataset":
-        samples = [replace(own, photo=at_scale(own.photo, px_per_mm)) for own in self.samples]
+        samples = [
+            replace(sample, photo=at_scale(sample.photo, px_per_mm)) for sample in self.samples
+        ]
         return replace(self, samples=samples)
 
 

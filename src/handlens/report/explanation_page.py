@@ -48,7 +48,7 @@ def explanation_page(explanation: Explanation) -> str:
         wide=picture.shape[1] > 2 * picture.shape[0],
         parts=parts,
         largest=max(*map(abs, parts.values()), 1e-9),
-        ranges=[(own, _places(own)) for own in explanation.measurements],
+        ranges=[(measurement, _places(measurement)) for measurement in explanation.measurements],
     )
 
 

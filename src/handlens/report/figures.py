@@ -109,12 +109,12 @@ def roc_figure(outcome: Outcome) -> Markup:
     labels, score = outcome.data.labels[outcome.scored], outcome.score
     curves = [
         (
-            own.roc_auc,
+            figures.roc_auc,
             name,
             roc_curve(outcome.answers.probabilities[:, :, number], labels == number),
         )
-        for number, (name, own) in enumerate(score.per_class.items())
-        if own.roc_auc is not None
+        for number, (name, figures) in enumerate(score.per_class.items())
+        if figures.roc_auc is not None
     ]
     lines = [
         (f"{name} ({area:.3f})", *curve)
@@ -143,7 +143,7 @@ def calibration_figure(outcome: Outcome) -> Markup:
 def learning_figure(curve: Sequence[CurvePoint]) -> Markup:
     photos, (lows, highs) = (
         [point.photos for point in curve],
-        np.transpose([own.interval for own in curve]),
+        np.transpose([point.interval for point in curve]),
     )
     across = _Axis("Training photos", _ticks_from_zero(photos[-1]), ",.0f")
     up = _Axis("Accuracy", _ticks_up_to_one(lows.min()))
@@ -153,7 +153,7 @@ def learning_figure(curve: Sequence[CurvePoint]) -> Markup:
 
 
 def epochs_figure(title: str, series: Mapping[str, Sequence[float]]) -> Markup:
-    lines = [(name, np.arange(len(own)) + 1, own) for name, own in series.items()]
+    lines = [(name, np.arange(len(values)) + 1, values) for name, values in series.items()]
     across = _Axis("Epoch", _ticks_from_zero(max(len(lines[0][1]), 5)), ",.0f")
     up = _Axis(title, _ticks_from_zero(max(map(max, series.values()))), "g")
     return _plot(f"{title} by epoch", across, up, lines)

@@ -83,16 +83,16 @@ def write_report(
     mistakes = [(row_of[answer.path], answer) for answer in outcome.mistakes[:_MISTAKES]]
     problems = [
         (
-            own,
+            instances,
             [
                 [row_of[path] for path in _spread(one.paths, _IN_A_FINDING)]
-                for one in own[:_INSTANCES]
+                for one in instances[:_INSTANCES]
             ],
         )
-        for own in by_title(outcome.audit.findings + outcome.audit.suggestions)
+        for instances in by_title(outcome.audit.findings + outcome.audit.suggestions)
     ]
     elsewhere = [row for row, _ in mistakes] + [
-        row for _, shown in problems for own in shown for row in own
+        row for _, shown in problems for instance in shown for row in instance
     ]
     cells = _cells(found, score.confusion, _MOST_PICTURES - len(elsewhere))
     rows = list({*elsewhere, *(row for cell in cells for row in cell.rows)})

@@ -18,9 +18,9 @@ def assign_folds(labels: Integers, groups: Integers, folds: int, seed: int) -> I
     fold_of_group = np.empty(len(sizes), int)
     # Large groups go first, for balance, but loosely, so that seeds give different folds.
     for group in np.argsort(-sizes * random.uniform(0.5, 1.5, len(sizes))):
-        own = labels[rows_of[group]]
-        crowding = np.round(share[own] @ filled[own], 12)
+        group_labels = labels[rows_of[group]]
+        crowding = np.round(share[group_labels] @ filled[group_labels], 12)
         fold = fold_of_group[group] = np.lexsort((totals, crowding))[0]
-        np.add.at(filled[:, fold], own, share[own])
-        totals[fold] += len(own)
+        np.add.at(filled[:, fold], group_labels, share[group_labels])
+        totals[fold] += len(group_labels)
     return fold_of_group[groups]

@@ -95,8 +95,8 @@ def _looks(sketches: Array) -> Array:
 
 def _bits_apart(looks: Array, turns: Array) -> Array:
     """Return how many bits each of `looks` differs from the nearest of one photo's `turns`."""
-    known, own = (np.ascontiguousarray(bits).view(np.uint64) for bits in (looks, turns))
-    apart = np.zeros((len(own), len(known)), np.uint16)
+    known, asked = (np.ascontiguousarray(bits).view(np.uint64) for bits in (looks, turns))
+    apart = np.zeros((len(asked), len(known)), np.uint16)
     for word in range(known.shape[1]):
-        apart += np.bitwise_count(known[:, word] ^ own[:, word, None])
+        apart += np.bitwise_count(known[:, word] ^ asked[:, word, None])
     return np.asarray(apart.min(axis=0))

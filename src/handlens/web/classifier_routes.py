@@ -26,7 +26,7 @@ from handlens.photos.source import at_scale
 from handlens.report.explanation_page import explanation_page
 from handlens.report.score_page import write_report
 from handlens.support.errors import HandlensError
-from handlens.web.common import PAGE_HEADERS, WORKING, Store, Uploads, csv_response, run
+from handlens.web.common import PAGE_HEADERS, WORKING, ProjectId, Store, Uploads, csv_response, run
 from handlens.web.jobs import Job
 from handlens.web.projects import Project
 from handlens.web.uploads import as_photo
@@ -43,22 +43,24 @@ class Training(BaseModel):
 
 
 @router.post("/train", status_code=202)
-def train(store: Store, project: str, options: Training) -> Job:
+def train(store: Store, project_id: ProjectId, options: Training) -> Job:
     """Start training. The files are model.lens, report.html and held-out.csv."""
-    own = store.get(project, "classifier")
-    return run(own, lambda: _train(own, options), options.model_dump())
+    project = store.get(project_id, "classifier")
+    return run(project, lambda: _train(project, options), options.model_dump())
 
 
 @router.get("/answers", response_model=list[Prediction])
-def answers(store: Store, project: str, csv: bool = False) -> Response:
+def answers(store: Store, project_id: ProjectId, csv: bool = False) -> Response:
     """The model's answer for each photo that is there to be tried, with its `id`."""
-    own = store.get(project, "classifier")
-    items, model = [item for item in own.saved.photos if item.label is None], model_of(own)
+    project = store.get(project_id, "classifier")
+    items, model = [item for item in project.saved.photos if item.label is None], model_of(project)
     with WORKING:
-        rows = list(verdicts(model, [own.photo(item) for item in items], Reading(progress=False)))
+        rows = list(
+            verdicts(model, [project.photo(item) for item in items], Reading(progress=False))
+        )
     if csv:
         return csv_response(
-            Predictions(rows, model.classes)._table(), f"{own.saved.name} answers.csv"
+            Predictions(rows, model.classes)._table(), f"{project.saved.name} answers.csv"
         )
     return JSONResponse(
         [asdict(row) | {"id": item.id} for row, item in zip(rows, items, strict=True)]
@@ -66,18 +68,20 @@ def answers(store: Store, project: str, csv: bool = False) -> Response:
 
 
 @router.post("/predict", response_model=list[Prediction])
-def predict(store: Store, project: str, files: Uploads, px_per_mm: Scale = None) -> Response:
+def predict(
+    store: Store, project_id: ProjectId, files: Uploads, px_per_mm: Scale = None
+) -> Response:
     """Name the class of each photo. Nothing is kept."""
-    return predictions(model_of(store.get(project, "classifier")), files, px_per_mm)
+    return predictions(model_of(store.get(project_id, "classifier")), files, px_per_mm)
 
 
 @router.get("/photos/{photo}/explanation", response_class=HTMLResponse)
-def explanation(store: Store, project: str, photo: str) -> Response:
+def explanation(store: Store, project_id: ProjectId, photo: str) -> Response:
     """A page that shows why the model chose this photo's class."""
-    own = store.get(project, "classifier")
+    project = store.get(project_id, "classifier")
     with WORKING:
         return HTMLResponse(
-            explanation_page(explain(model_of(own), own.photo(own.item(photo)))),
+            explanation_page(explain(model_of(project), project.photo(project.item(photo)))),
             headers=PAGE_HEADERS,
         )
 
@@ -101,7 +105,7 @@ def one_model(model: Model, name: str) -> APIRouter:
 
 
 def predictions(model: Model, files: Uploads, px_per_mm: float | None) -> Response:
-    photos = [at_scale(as_photo(own), px_per_mm) for own in files]
+    photos = [at_scale(as_photo(file), px_per_mm) for file in files]
     with WORKING:
         return JSONResponse(
             [*map(asdict, verdicts(model, photos, Reading(cache=False, progress=False)))]
@@ -121,19 +125,21 @@ def _loaded(path: Path, changed: int) -> Model:
 
 def _train(project: Project, options: Training) -> dict[str, Any]:
     items = sorted(
-        (own for own in project.saved.photos if own.label),
-        key=lambda own: (own.label, own.name, own.id),
+        (item for item in project.saved.photos if item.label),
+        key=lambda item: (item.label, item.name, item.id),
     )
     if not items:
         raise HandlensError("add photos of at least two classes first")
     # Reports tell photos apart by their names, and phones call every photo image.jpg.
-    uses = Counter(own.name for own in items)
-    names = {own.name if uses[own.name] == 1 else f"{own.id[:8]}/{own.name}": own for own in items}
+    uses = Counter(item.name for item in items)
+    names = {
+        item.name if uses[item.name] == 1 else f"{item.id[:8]}/{item.name}": item for item in items
+    }
     samples = [
-        Sample(replace(project.photo(own), path=name), name, str(own.label))
-        for name, own in names.items()
+        Sample(replace(project.photo(item), path=name), name, str(item.label))
+        for name, item in names.items()
     ]
-    dataset = Dataset(samples, sorted({own.label for own in samples}), [])
+    dataset = Dataset(samples, sorted({sample.label for sample in samples}), [])
     recipe, reading = (
         preset_recipe(options.preset, pretrained=options.pretrained),
         Reading(progress=False),

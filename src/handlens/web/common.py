@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import Depends, File, Request, UploadFile
+from fastapi import Depends, File, Request, UploadFile, params
 from fastapi.responses import FileResponse, Response
 from pydantic import AfterValidator, StringConstraints
 from starlette.exceptions import HTTPException
@@ -34,6 +34,7 @@ def _projects(request: Request) -> Projects:
 
 
 Store = Annotated[Projects, Depends(_projects)]
+ProjectId = Annotated[str, params.Path(alias="project")]
 Uploads = Annotated[list[UploadFile], File(description="One or more photos.")]
 Name = Annotated[
     str, StringConstraints(pattern=r"\S", max_length=LONGEST_NAME), AfterValidator(tidy_label)
@@ -49,13 +50,13 @@ def run(
 
     def saving() -> None:
         before = [
-            dict(vars(own))
-            for own in project.saved.photos
-            if own.label or project.saved.kind != "classifier"
+            dict(vars(item))
+            for item in project.saved.photos
+            if item.label or project.saved.kind != "classifier"
         ]
         result = work()
         with project.changing() as saved:
-            now = [vars(own) for own in saved.photos if own.label or saved.kind != "classifier"]
+            now = [vars(item) for item in saved.photos if item.label or saved.kind != "classifier"]
             saved.result, saved.stale = result, before != now
 
     with project.changing() as saved:

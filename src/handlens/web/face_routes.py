@@ -16,7 +16,7 @@ from handlens.face.gallery_file import load_gallery
 from handlens.photos.dataset import Dataset, Sample
 from handlens.photos.source import PhotoFile
 from handlens.support.errors import HandlensError
-from handlens.web.common import WORKING, Name, Store, Uploads, run
+from handlens.web.common import WORKING, Name, ProjectId, Store, Uploads, run
 from handlens.web.jobs import Job
 from handlens.web.uploads import as_photo, tidy_label, unpacked
 
@@ -27,17 +27,17 @@ _GALLERY = "faces.gallery"
 @router.post("/people", status_code=202)
 def add_people(
     store: Store,
-    project: str,
+    project_id: ProjectId,
     files: Uploads,
     name: Annotated[Name | None, Form(description="By default, each photo's folder.")] = None,
 ) -> Job:
     """Start enrolling photos or zips of people who have agreed to it."""
-    own, samples = store.get(project, "face"), []
-    own.require_idle()
-    with own.receiving(), unpacked(own, files) as found:
+    project, samples = store.get(project_id, "face"), []
+    project.require_idle()
+    with project.receiving(), unpacked(project, files) as found:
         if not found or not (name or all(folder for _, folder in found)):
             raise HandlensError("give the person's name, or a folder of photos for each person")
-        scratch = Path(tempfile.mkdtemp(dir=own.folder / "incoming"))
+        scratch = Path(tempfile.mkdtemp(dir=project.folder / "incoming"))
         for number, (photo, folder) in enumerate(found):
             with photo.stream() as stream, (scratch / str(number)).open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
@@ -53,29 +53,30 @@ def add_people(
         try:
             return {
                 "people": enroll(
-                    own.folder / _GALLERY, Dataset(samples, [], []), progress=False
+                    project.folder / _GALLERY, Dataset(samples, [], []), progress=False
                 ).people
             }
         finally:
-            shutil.rmtree(own.folder / "incoming", ignore_errors=True)
+            shutil.rmtree(project.folder / "incoming", ignore_errors=True)
 
-    return run(own, work)
+    return run(project, work)
 
 
 @router.delete("/people", status_code=202)
-def remove_person(store: Store, project: str, name: str) -> Job:
+def remove_person(store: Store, project_id: ProjectId, name: str) -> Job:
     """Start erasing a person."""
-    own = store.get(project, "face")
+    project = store.get(project_id, "face")
     _loaded.cache_clear()
     return run(
-        own, lambda: {"people": unenroll(own.folder / _GALLERY, name, progress=False).people}
+        project,
+        lambda: {"people": unenroll(project.folder / _GALLERY, name, progress=False).people},
     )
 
 
 @router.post("/identify", response_model=list[Match])
-def identify(store: Store, project: str, files: Uploads) -> Response:
+def identify(store: Store, project_id: ProjectId, files: Uploads) -> Response:
     """Suggest who each photo shows: a lead for a person to check, never proof."""
-    if not (path := store.get(project, "face").folder / _GALLERY).exists():
+    if not (path := store.get(project_id, "face").folder / _GALLERY).exists():
         raise HandlensError("nobody is enrolled in this gallery")
     with WORKING:
         rows = _loaded(path, path.stat().st_mtime_ns).identify(

@@ -13,7 +13,7 @@ from handlens.grain.sheet import sheet_pdf
 from handlens.grain.survey import survey_grains
 from handlens.grain.varieties import grain_model
 from handlens.web.classifier_routes import model_of
-from handlens.web.common import PAGE_HEADERS, Store, run
+from handlens.web.common import PAGE_HEADERS, ProjectId, Store, run
 from handlens.web.jobs import Job
 from handlens.web.surveys import Positive, afresh, below
 
@@ -29,9 +29,9 @@ class GrainOptions(BaseModel):
 
 
 @router.post("/projects/{project}/grains", status_code=202)
-def measure_grains(store: Store, project: str, options: GrainOptions) -> Job:
+def measure_grains(store: Store, project_id: ProjectId, options: GrainOptions) -> Job:
     """Start measuring the lot. The files are lot.html, grains.csv, photos.csv and the overlays."""
-    own = store.get(project, "grain")
+    project = store.get(project_id, "grain")
     check_limits(options.limits, options.expect)
     trained = (
         model_of(store.get(options.model, "classifier"))
@@ -41,7 +41,7 @@ def measure_grains(store: Store, project: str, options: GrainOptions) -> Job:
 
     def work() -> dict[str, Any]:
         model = grain_model(trained) if options.model or options.expect else None
-        photos, folder = afresh(own)
+        photos, folder = afresh(project)
         rows = survey_grains(
             photos,
             model,
@@ -63,7 +63,7 @@ def measure_grains(store: Store, project: str, options: GrainOptions) -> Job:
             ],
         }
 
-    return run(own, work, options.model_dump())
+    return run(project, work, options.model_dump())
 
 
 @router.get("/marker-sheet.pdf")

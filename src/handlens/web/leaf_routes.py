@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from handlens.leaf.plots import finding, summarise_plots
 from handlens.leaf.survey import LeafRows, survey_leaves
 from handlens.web.classifier_routes import model_of
-from handlens.web.common import Store, run
+from handlens.web.common import ProjectId, Store, run
 from handlens.web.jobs import Job
 from handlens.web.surveys import Positive, afresh, below
 
@@ -23,13 +23,13 @@ class LeafOptions(BaseModel):
 
 
 @router.post("/projects/{project}/leaves", status_code=202)
-def measure_leaves(store: Store, project: str, options: LeafOptions) -> Job:
+def measure_leaves(store: Store, project_id: ProjectId, options: LeafOptions) -> Job:
     """Start diagnosing and measuring. The files are leaves.csv, plots.csv and the overlays."""
-    own = store.get(project, "leaf")
+    project = store.get(project_id, "leaf")
     model = model_of(store.get(options.model, "classifier")) if options.model else None
 
     def work() -> dict[str, Any]:
-        photos, folder = afresh(own)
+        photos, folder = afresh(project)
         rows = survey_leaves(
             photos,
             model,
@@ -47,4 +47,4 @@ def measure_leaves(store: Store, project: str, options: LeafOptions) -> Job:
             "plots": [*map(asdict, plots)],
         }
 
-    return run(own, work, options.model_dump())
+    return run(project, work, options.model_dump())

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from handlens.extraction.cache import forget
 from handlens.photos.find import is_hidden
 from handlens.support.errors import HandlensError, UnreadablePhotoError
-from handlens.web.common import Name, Store, Uploads, file_response
+from handlens.web.common import Name, ProjectId, Store, Uploads, file_response
 from handlens.web.projects import Item, Kind, Project
 from handlens.web.uploads import Received, check_room, keep, tidy_label, unpacked
 
@@ -40,7 +40,8 @@ class Labelling(BaseModel):
 def list_projects(store: Store) -> list[dict[str, str]]:
     """Each project's id, name and kind."""
     return [
-        {"id": own.saved.id, "name": own.saved.name, "kind": own.saved.kind} for own in store.all()
+        {"id": project.saved.id, "name": project.saved.name, "kind": project.saved.kind}
+        for project in store.all()
     ]
 
 
@@ -51,18 +52,18 @@ def create_project(store: Store, wanted: NewProject) -> dict[str, Any]:
 
 
 @router.get("/{project}")
-def get_project(store: Store, project: str) -> dict[str, Any]:
+def get_project(store: Store, project_id: ProjectId) -> dict[str, Any]:
     """Its classes, photos, last options and result, and its job."""
-    return store.get(project).state()
+    return store.get(project_id).state()
 
 
 @router.patch("/{project}")
-def change_project(store: Store, project: str, changes: Changes) -> dict[str, Any]:
+def change_project(store: Store, project_id: ProjectId, changes: Changes) -> dict[str, Any]:
     """Give it a new name; or add, rename or remove a class, the last with its photos."""
-    own = store.get(project)
-    own.require_idle()
-    check_room(own, [changes.add])
-    with own.changing() as saved:
+    project = store.get(project_id)
+    project.require_idle()
+    check_room(project, [changes.add])
+    with project.changing() as saved:
         saved.name = changes.name or saved.name
         if changes.rename:
             old, new = changes.rename
@@ -74,31 +75,31 @@ def change_project(store: Store, project: str, changes: Changes) -> dict[str, An
         if changes.add and changes.add not in saved.classes:
             saved.classes.append(changes.add)
         if changes.remove in saved.classes:
-            _erase(own, [item for item in saved.photos if item.label == changes.remove])
+            _erase(project, [item for item in saved.photos if item.label == changes.remove])
             saved.classes.remove(changes.remove)
-    return own.state()
+    return project.state()
 
 
 @router.delete("/{project}", status_code=204)
-def delete_project(store: Store, project: str) -> None:
+def delete_project(store: Store, project_id: ProjectId) -> None:
     """Delete it, with its copies of photos and all results."""
-    own = store.get(project)
-    with own.at_rest():
-        _erase(own, list(own.saved.photos))
-        store.delete(own)
+    project = store.get(project_id)
+    with project.at_rest():
+        _erase(project, list(project.saved.photos))
+        store.delete(project)
 
 
 @router.get("/{project}/job")
-def get_job(store: Store, project: str) -> dict[str, Any] | None:
+def get_job(store: Store, project_id: ProjectId) -> dict[str, Any] | None:
     """The progress of its job, or how the last one ended."""
-    job = store.get(project).job
+    job = store.get(project_id).job
     return None if job is None else dict(vars(job))
 
 
 @router.post("/{project}/photos")
 def add_photos(
     store: Store,
-    project: str,
+    project_id: ProjectId,
     files: Uploads,
     label: Annotated[Name | None, Form(description="Their class.")] = None,
     by_folder: Annotated[
@@ -106,12 +107,12 @@ def add_photos(
     ] = False,
 ) -> Received:
     """Add photos or zips. In a classifier, those without a class are there to be tried."""
-    own = store.get(project)
-    if own.saved.kind == "face":
+    project = store.get(project_id)
+    if project.saved.kind == "face":
         raise HandlensError("a gallery keeps no photos: enrol them")
-    with own.receiving(), unpacked(own, files) as found:
+    with project.receiving(), unpacked(project, files) as found:
         return keep(
-            own,
+            project,
             [
                 (photo, label or (tidy_label(folder) if by_folder else None))
                 for photo, folder in found
@@ -120,37 +121,37 @@ def add_photos(
 
 
 @router.patch("/{project}/photos/{photo}")
-def set_label(store: Store, project: str, photo: str, labelling: Labelling) -> Item:
+def set_label(store: Store, project_id: ProjectId, photo: str, labelling: Labelling) -> Item:
     """Correct a photo's class. One that was being tried becomes a training photo."""
-    own = store.get(project, "classifier")
-    with own.changing() as saved:
+    project = store.get(project_id, "classifier")
+    with project.changing() as saved:
         if labelling.label not in saved.classes:
             raise HandlensError(f"there is no class '{labelling.label}'")
-        item = own.item(photo)
+        item = project.item(photo)
         item.label, saved.stale = labelling.label, True
     return item
 
 
 @router.delete("/{project}/photos/{photo}", status_code=204)
-def delete_photo(store: Store, project: str, photo: str) -> None:
+def delete_photo(store: Store, project_id: ProjectId, photo: str) -> None:
     """Delete the project's copy of a photo."""
-    own = store.get(project)
-    own.require_idle()
-    _erase(own, [own.item(photo)])
+    project = store.get(project_id)
+    project.require_idle()
+    _erase(project, [project.item(photo)])
 
 
 @router.get("/{project}/photos/{photo}/thumbnail")
-def get_thumbnail(store: Store, project: str, photo: str) -> Response:
+def get_thumbnail(store: Store, project_id: ProjectId, photo: str) -> Response:
     """A JPEG of at most 400 pixels a side."""
-    own = store.get(project)
-    return file_response(own.thumbnail(own.item(photo).id))
+    project = store.get(project_id)
+    return file_response(project.thumbnail(project.item(photo).id))
 
 
 @router.get("/{project}/files/{name:path}")
-def get_file(store: Store, project: str, name: str, download: bool = False) -> Response:
+def get_file(store: Store, project_id: ProjectId, name: str, download: bool = False) -> Response:
     """A file that the last run wrote, by the name that its result gives."""
-    own = store.get(project)
-    folder = (own.folder / "results").resolve()
+    project = store.get(project_id)
+    folder = (project.folder / "results").resolve()
     if (
         "\0" in name
         or any(map(is_hidden, name.split("/")))
@@ -158,7 +159,7 @@ def get_file(store: Store, project: str, name: str, download: bool = False) -> R
     ):
         raise HTTPException(404, "there is no such file")
     shown = path.suffix.lower() in (".html", ".jpg", ".pdf") and not download
-    return file_response(path, None if shown else f"{own.saved.name} {path.name}")
+    return file_response(path, None if shown else f"{project.saved.name} {path.name}")
 
 
 def _erase(project: Project, items: list[Item]) -> None:
@@ -168,5 +169,5 @@ def _erase(project: Project, items: list[Item]) -> None:
             digests.append(digest)
     if digests:
         forget(digests, thoroughly=False)
-    project.saved.stale |= any(own.label or project.saved.kind != "classifier" for own in items)
+    project.saved.stale |= any(item.label or project.saved.kind != "classifier" for item in items)
     project.discard(items)

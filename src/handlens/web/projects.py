@@ -104,14 +104,14 @@ class Project:
         job = self.job and asdict(self.job)  # first: a job that has ended has saved its result
         with self._lock:
             return vars(self.saved) | {
-                "photos": [dict(vars(own)) for own in self.saved.photos],
+                "photos": [dict(vars(item)) for item in self.saved.photos],
                 "job": job,
             }
 
     def item(self, photo: str) -> Item:
-        for own in self.saved.photos:
-            if own.id == photo:
-                return own
+        for item in self.saved.photos:
+            if item.id == photo:
+                return item
         raise HTTPException(404, "there is no such photo")
 
     def photo(self, item: Item) -> PhotoFile:
@@ -121,12 +121,12 @@ class Project:
         return self.folder / "thumbnails" / f"{photo}.jpg"
 
     def discard(self, items: list[Item]) -> None:
-        gone = {own.id for own in items}
+        gone = {item.id for item in items}
         with self.changing() as saved:
-            saved.photos = [own for own in saved.photos if own.id not in gone]
-        for own in gone:
-            (self.folder / "photos" / own).unlink(missing_ok=True)
-            self.thumbnail(own).unlink(missing_ok=True)
+            saved.photos = [item for item in saved.photos if item.id not in gone]
+        for identifier in gone:
+            (self.folder / "photos" / identifier).unlink(missing_ok=True)
+            self.thumbnail(identifier).unlink(missing_ok=True)
 
     def require_idle(self) -> None:
         if self.job and self.job.running:
@@ -154,7 +154,7 @@ class Projects:
                 shutil.rmtree(path.parent / "incoming", ignore_errors=True)  # of a killed run
 
     def all(self) -> list[Project]:
-        return sorted(self._open.values(), key=lambda own: own.saved.created)
+        return sorted(self._open.values(), key=lambda project: project.saved.created)
 
     def get(self, project: str, kind: Kind | None = None) -> Project:
         found = self._open.get(project)

@@ -17,7 +17,7 @@ from handlens.photos.preview import jpeg_of
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
 from handlens.support.files import atomic_write
-from handlens.web.common import WORKING, Name, Store, run
+from handlens.web.common import WORKING, Name, ProjectId, Store, run
 from handlens.web.jobs import Job
 from handlens.web.projects import Project
 
@@ -37,41 +37,44 @@ class Amendments(BaseModel):
 
 
 @router.post("", status_code=202)
-def sort(store: Store, project: str, options: Sorting) -> Job:
+def sort(store: Store, project_id: ProjectId, options: Sorting) -> Job:
     """Start sorting the uploaded photos. Each visit's files are sheet.jpg and sheet.pdf."""
-    own = store.get(project, "ortho")
+    project = store.get(project_id, "ortho")
 
     def work() -> dict[str, Any]:
-        folder, items = own.folder / "results", list(own.saved.photos)
+        folder, items = project.folder / "results", list(project.saved.photos)
         with atomic_write(folder / SETTINGS_FILE) as stream:
             stream.write(f"mirror = {json.dumps(options.mirror)}\n".encode())
         (folder / PRIVATE).mkdir(exist_ok=True)
-        photos = [replace(own.photo(item), path=f"upload/{item.name}") for item in items]
+        photos = [replace(project.photo(item), path=f"upload/{item.name}") for item in items]
         records = sort_records(photos, folder, patient=options.patient, progress=False)
-        own.discard([item for item, row in zip(items, records.rows, strict=True) if row.file])
-        return _result(own, amend_records(folder), records.notes)
+        project.discard([item for item, row in zip(items, records.rows, strict=True) if row.file])
+        return _result(project, amend_records(folder), records.notes)
 
-    return run(own, work, {"mirror": options.mirror})
+    return run(project, work, {"mirror": options.mirror})
 
 
 @router.patch("", status_code=202)
-def amend(store: Store, project: str, changes: Amendments) -> Job:
+def amend(store: Store, project_id: ProjectId, changes: Amendments) -> Job:
     """Give photo ids a view, "review" or "discarded"; and "folder/visit" a patient."""
-    own = store.get(project, "ortho")
+    project = store.get(project_id, "ortho")
     return run(
-        own, lambda: _result(own, amend_records(own.folder / "results", **changes.model_dump()), [])
+        project,
+        lambda: _result(
+            project, amend_records(project.folder / "results", **changes.model_dump()), []
+        ),
     )
 
 
 @router.get("/{photo}/thumbnail")
-def thumbnail(store: Store, project: str, photo: str) -> Response:
+def thumbnail(store: Store, project_id: ProjectId, photo: str) -> Response:
     """A filed photo, at most 400 pixels a side."""
-    own = store.get(project, "ortho")
-    for visit in (own.saved.result or {}).get("visits", []):
+    project = store.get(project_id, "ortho")
+    for visit in (project.saved.result or {}).get("visits", []):
         for entry in (entry for entry in visit["photos"] if entry["id"] == photo):
             with WORKING:
                 picture = picture_of(
-                    PhotoFile(str(own.folder / "results" / entry["file"])), View("within", 368)
+                    PhotoFile(str(project.folder / "results" / entry["file"])), View("within", 368)
                 )
             return Response(
                 jpeg_of(picture, 80),
@@ -90,14 +93,14 @@ def _result(project: Project, records: Records, notes: list[str]) -> dict[str, A
             "missing": visit.missing,
             "photos": [
                 {
-                    "id": own.id,
-                    "file": own.file,
-                    "view": own.view,
-                    "suggested": own.suggested,
-                    "status": own.status,
-                    "shown": visit.shown.get(str(own.view)) is own,
+                    "id": entry.id,
+                    "file": entry.file,
+                    "view": entry.view,
+                    "suggested": entry.suggested,
+                    "status": entry.status,
+                    "shown": visit.shown.get(str(entry.view)) is entry,
                 }
-                for own in visit.entries
+                for entry in visit.entries
             ],
         }
         for visit in records.visits

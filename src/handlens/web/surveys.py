@@ -21,11 +21,11 @@ def afresh(project: Project) -> tuple[list[PhotoFile], Path]:
     with project.changing() as saved:
         saved.result = None
         shutil.rmtree(project.folder / "results", ignore_errors=True)
-        items = sorted(saved.photos, key=lambda own: own.name)
+        items = sorted(saved.photos, key=lambda item: item.name)
     # A photo outside any folder would be given the server's own folder as its plot.
     return [
-        replace(project.photo(own), path=own.name if "/" in own.name else f"photos/{own.name}")
-        for own in items
+        replace(project.photo(item), path=item.name if "/" in item.name else f"photos/{item.name}")
+        for item in items
     ], project.folder / "results"
 
 

@@ -65,7 +65,7 @@ def unpacked(
                 found.append((as_photo(upload), name.parent.name))
         if len(found) + len(project.saved.photos) > MOST_PHOTOS:
             raise HandlensError(f"a project holds at most {MOST_PHOTOS:,} photos")
-        if sum(own.member.file_size for own, _ in found if own.member) > MOST_UNPACKED_BYTES:
+        if sum(photo.member.file_size for photo, _ in found if photo.member) > MOST_UNPACKED_BYTES:
             raise HandlensError(
                 f"that unpacks to more than the limit of {MOST_UNPACKED_BYTES >> 30} GB: send it "
                 "in parts"
@@ -103,10 +103,10 @@ def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Re
     check_room(project, [label for _, label in photos])
     clear_leftovers([project.folder / "photos", project.folder / "thumbnails"])
     results = list(in_order(one, photos, Reading(progress=False)))
-    skipped, added = [own for own in results if isinstance(own, Skipped)], 0
+    skipped, added = [result for result in results if isinstance(result, Skipped)], 0
     with project.changing() as saved:
-        known = {own.id: own for own in saved.photos}
-        for item in (own for own in results if isinstance(own, Item)):
+        known = {photo.id: photo for photo in saved.photos}
+        for item in (result for result in results if isinstance(result, Item)):
             first = known.setdefault(item.id, item)
             if first is item:
                 saved.photos.append(item)
@@ -123,7 +123,8 @@ def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Re
 def _name(given: str | None) -> str:
     parts = normalised(given or "").replace("\\", "/").replace("\0", "").split("/")
     return (
-        "/".join(own for own in parts if own not in ("", ".", ".."))[-300:].lstrip("/") or "photo"
+        "/".join(part for part in parts if part not in ("", ".", ".."))[-300:].lstrip("/")
+        or "photo"
     )
 
 
@@ -132,18 +133,19 @@ def _in_zip(upload: UploadFile, path: Path) -> list[tuple[PhotoFile, str]]:
         shutil.copyfileobj(upload.file, copy)
     try:
         listed = list_photos(path).photos
-        if any(own.member and own.member.file_size > MOST_PHOTO_BYTES for _, own in listed):
+        if any(photo.member and photo.member.file_size > MOST_PHOTO_BYTES for _, photo in listed):
             raise HandlensError(
                 f"{path} holds a photo over the limit of {MOST_PHOTO_BYTES >> 20} MB"
             )
         if not listed:
             raise HandlensError(f"{path} holds no photos")
         labels = {
-            own.photo.path: own.label for own in read_dataset(path, need_labels=False).samples
+            sample.photo.path: sample.label
+            for sample in read_dataset(path, need_labels=False).samples
         }
     except HandlensError as error:
         raise HandlensError(str(error).replace(str(path), _name(upload.filename))) from None
     return [
-        (replace(own, path=_name("/".join(parts))), labels.get(own.path, ""))
-        for parts, own in listed
+        (replace(photo, path=_name("/".join(parts))), labels.get(photo.path, ""))
+        for parts, photo in listed
     ]

@@ -63,19 +63,21 @@ def face(
         "Recognition in %; in brackets, the paper's on AR (for descriptors, its best training size)"
     )
     for name, found in groupby(
-        sorted(cells, key=lambda own: PARTS.index(own.part)), lambda own: own.part
+        sorted(cells, key=lambda cell: PARTS.index(cell.part)), lambda cell: cell.part
     ):
         rows: dict[tuple[str, str], list[str]] = {}
-        for own in found:
+        for figure in found:
             theirs = (
-                "" if own.published_accuracy is None else f" ({100 * own.published_accuracy:.1f})"
+                ""
+                if figure.published_accuracy is None
+                else f" ({100 * figure.published_accuracy:.1f})"
             )
-            rows.setdefault((own.method, str(own.training)), []).append(
-                f"{100 * own.accuracy:.1f}{theirs}"
+            rows.setdefault((figure.method, str(figure.training)), []).append(
+                f"{100 * figure.accuracy:.1f}{theirs}"
             )
         say("", _TITLES[name])
         heading = ["", "training", *(f"1/{times}" if times > 1 else "full" for times in shrinks)]
-        print_table([heading, *([*key, *own] for key, own in rows.items())])
+        print_table([heading, *([*key, *texts] for key, texts in rows.items())])
     say(
         "",
         f"{counted(result.pictures, 'picture')} of {result.people} people; "

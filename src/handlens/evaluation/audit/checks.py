@@ -71,11 +71,11 @@ def _details(data: Labelled, rows: Integers) -> dict[str, object]:
 
 
 def suspect_labels(data: Labelled, beliefs: Floats) -> Iterator[Finding]:
-    own, best = beliefs[np.arange(len(beliefs)), data.labels], beliefs.max(axis=1)
+    in_label, best = beliefs[np.arange(len(beliefs)), data.labels], beliefs.max(axis=1)
     # A class of one or two groups is barely known once a photo's own group is left out.
     learnt = data.group_counts(data.grouping.groups)[data.labels] > 2
-    suspects = np.flatnonzero(learnt & (best >= 0.7) & (own <= 0.15))
-    for row in suspects[np.argsort(own[suspects])]:
+    suspects = np.flatnonzero(learnt & (best >= 0.7) & (in_label <= 0.15))
+    for row in suspects[np.argsort(in_label[suspects])]:
         sample, other = data.samples[row], data.classes[beliefs[row].argmax()]
         yield Finding(
             "suspect-label",

@@ -112,8 +112,8 @@ def _best_pattern(data: Labelled, points: Floats) -> tuple[str, Integers] | None
     """
     rows = np.unique(data.grouping.specimens, return_index=True)[1]
     labels, strays = data.labels[rows], points[rows]
-    for own in members(labels):
-        strays[own] -= strays[own].mean(axis=0)
+    for class_rows in members(labels):
+        strays[class_rows] -= strays[class_rows].mean(axis=0)
     strays /= np.maximum(np.linalg.norm(strays, axis=1, keepdims=True), 1e-9)
     # The spread of the cosine between unrelated photos.
     noise = np.sqrt(np.square(strays.T @ strays).sum()) / len(rows)
@@ -122,12 +122,13 @@ def _best_pattern(data: Labelled, points: Floats) -> tuple[str, Integers] | None
         matches = (re.search(pattern, group_text(sample.name, pattern)) for sample in data.samples)
         names = [match[0] if match else f"/{row}" for row, match in enumerate(matches)]
         keys = np.unique(names, return_inverse=True)[1]
-        together = [strays[own] for own in members(keys[rows]) if len(own) > 1]
+        together = [strays[group] for group in members(keys[rows]) if len(group) > 1]
         if not together or data.group_counts(keys)[labels].min() < _LEAST_GROUPS:
             continue
-        pairs = sum(len(own) * (len(own) - 1) / 2 for own in together)
+        pairs = sum(len(group) * (len(group) - 1) / 2 for group in together)
         cosines = (
-            sum(np.square(own.sum(axis=0)).sum() - np.square(own).sum() for own in together) / 2
+            sum(np.square(group.sum(axis=0)).sum() - np.square(group).sum() for group in together)
+            / 2
         )
         if (sigmas := cosines / (noise * np.sqrt(pairs) + 1e-9)) > most:
             best, most = (pattern, keys), 1.2 * sigmas  # a later pattern must do clearly better

@@ -41,8 +41,8 @@ export async function upload(project, given, fields) {
   const files = await withoutOutputs(given);
   const passed = files.length < given.length ? [`Passed over ${given.length - files.length} of these, which handlens wrote itself`] : [];
   const answers = await inBatches("Adding photos", `/projects/${project.id}/photos`, files, fields);
-  const repeated = answers.reduce((sum, own) => sum + own.repeated, 0);
-  const skipped = answers.flatMap((own) => own.skipped).map((own) => `Skipped ${own.path}: ${own.reason}`);
+  const repeated = answers.reduce((sum, answer) => sum + answer.repeated, 0);
+  const skipped = answers.flatMap((answer) => answer.skipped).map((item) => `Skipped ${item.path}: ${item.reason}`);
   say([...passed, ...(repeated ? [`${repeated} of these were here already`] : []), ...skipped]);
 }
 
@@ -63,15 +63,15 @@ async function filesUnder(entry) {
   for (;;) {
     const entries = await new Promise((...ends) => reader.readEntries(...ends));
     if (!entries.length) return found;
-    for (const own of entries) found.push(...await filesUnder(own));
+    for (const child of entries) found.push(...await filesUnder(child));
   }
 }
 
 export function takesFiles(element, receive) {
   return droppable(element, "Files", async (transfer) => {
-    const items = [...transfer.items].filter((own) => own.kind === "file");
-    const found = items.map((own) => {
-      const [entry, file] = [own.webkitGetAsEntry(), own.getAsFile()];
+    const items = [...transfer.items].filter((item) => item.kind === "file");
+    const found = items.map((item) => {
+      const [entry, file] = [item.webkitGetAsEntry(), item.getAsFile()];
       return entry ? filesUnder(entry) : [{ file, name: file.name }];
     });
     await receive((await Promise.all(found)).flat());

@@ -30,12 +30,12 @@ async function draw(jobStarted) {
   const tool = TOOLS[kind];
   const projects = await api("GET", "/projects");
   if (turn !== drawing) return;
-  const own = projects.filter((project) => project.kind === kind);
-  if (!own.length) own.push(await api("POST", "/projects", { name: tool.firstName, kind }));
-  const chosen = own.find((project) => project.id === id) ?? own.at(-1);
+  const ofKind = projects.filter((project) => project.kind === kind);
+  if (!ofKind.length) ofKind.push(await api("POST", "/projects", { name: tool.firstName, kind }));
+  const chosen = ofKind.find((project) => project.id === id) ?? ofKind.at(-1);
   const page = new Page(await api("GET", `/projects/${chosen.id}`), projects, redraw);
   const content = await tool.draw(page);
-  if (turn === drawing) show(kind, [heading(tool, page, own), content]);
+  if (turn === drawing) show(kind, [heading(tool, page, ofKind), content]);
   if ((jobStarted || page.project.job?.running) && !followed.has(chosen.id)) {
     followed.add(chosen.id);
     await finished(chosen).finally(() => followed.delete(chosen.id));
@@ -46,13 +46,13 @@ async function draw(jobStarted) {
 // Keyboard users stay where they were, and what was unfolded stays so.
 function show(kind, content) {
   const controls = () => [...main.querySelectorAll("a, button, input, select, summary, [role=button]")];
-  const name = (own) => `${own.tagName} ${own.name} ${own.ariaLabel ?? own.textContent}`;
+  const name = (control) => `${control.tagName} ${control.name} ${control.ariaLabel ?? control.textContent}`;
   const active = main.contains(document.activeElement) ? document.activeElement : null;
-  const alike = () => controls().filter((own) => name(own) === name(active));
+  const alike = () => controls().filter((control) => name(control) === name(active));
   const place = active && alike().indexOf(active);
-  const folds = new Map([...main.querySelectorAll("details")].map((own) => [own.firstChild.textContent, own.open]));
+  const folds = new Map([...main.querySelectorAll("details")].map((details) => [details.firstChild.textContent, details.open]));
   main.replaceChildren(h("div", content));
-  for (const own of main.querySelectorAll("details")) own.open = folds.get(own.firstChild.textContent) ?? own.open;
+  for (const details of main.querySelectorAll("details")) details.open = folds.get(details.firstChild.textContent) ?? details.open;
   if (active) alike()[place]?.focus({ preventScroll: true });
   for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#/${kind}` ? "page" : null;
 }
@@ -72,7 +72,7 @@ function heading(tool, page, projects) {
     const warning = h("p", "Its copies of your photos, and all its results, are deleted for good.");
     if (await ask(`Delete “${name}”?`, warning, { delete: "Delete" })) await page.change("DELETE", "");
   };
-  const names = Object.fromEntries(projects.map((own) => [own.id, own.name]));
+  const names = Object.fromEntries(projects.map((project) => [project.id, project.name]));
   return h(".heading",
     h("div", h("h1", tool.title), h("p.hint", tool.purpose)),
     h(".row",

@@ -17,7 +17,7 @@ async function openPhoto(page, photo) {
 }
 
 function classCard(page, name) {
-  const photos = page.project.photos.filter((own) => own.label === name);
+  const photos = page.project.photos.filter((photo) => photo.label === name);
   const receive = page.receiver({ label: name });
   const rename = async () => {
     const wanted = await askName("Rename class", name);
@@ -29,7 +29,7 @@ function classCard(page, name) {
   };
   return takesFiles(h("article.class", { "aria-label": name },
     h(".between", h("h3", name), h("small", counted(photos.length, "photo"))),
-    photos.length ? gallery(".thumbs", photos, (own) => button(page.picture(own), () => openPhoto(page, own)), 7) : h("p.empty", "Drop photos here"),
+    photos.length ? gallery(".thumbs", photos, (photo) => button(page.picture(photo), () => openPhoto(page, photo)), 7) : h("p.empty", "Drop photos here"),
     h(".between", pickers(["camera", "photos"], receive), h(".row", button("Rename", rename, ".quiet"), button("Remove", remove, ".quiet")))), receive);
 }
 
@@ -64,8 +64,8 @@ function scoreView(page, { score, withheld, findings, suggestions = [], doubted 
     findings.filter((finding) => finding.kind !== "suspect-label").map((finding) => notice(withOthers(finding))),
     suggestions.map((suggestion) => suggestionView(page, suggestion))];
   if (!score) return [notice(`No score: ${withheld}`), h(".row", model), checks];
-  const photos = new Map(page.project.photos.map((own) => [own.id, own]));
-  const suspects = doubted.filter((own) => photos.has(own.id)).map(({ id, said }) => {
+  const photos = new Map(page.project.photos.map((photo) => [photo.id, photo]));
+  const suspects = doubted.filter((doubt) => photos.has(doubt.id)).map(({ id, said }) => {
     const photo = photos.get(id);
     const onchange = ({ target }) => relabel(page, photo, target.value);
     return h("article.card", page.picture(photo), h("div", h("p", "Looks like ", h("b", said)),
@@ -77,7 +77,7 @@ function scoreView(page, { score, withheld, findings, suggestions = [], doubted 
         h("p", `right on photos it had not seen; likely ${score.interval.map(percent).join(" to ")}.`),
         score.steadiness && h("p.hint", `In other light or saved again as JPEG, ${percent(score.steadiness.accuracy)} of ${score.steadiness.n} trial photos were right, against ${percent(score.steadiness.unchanged_accuracy)} unchanged.`),
         h(".row", link("Read the report", page.file("report.html")), model, download("Download CSV", page.file("held-out.csv")))),
-      table(["Class", "Photos", "Found"], Object.entries(score.per_class).map(([name, own]) => [name, own.n, percent(own.recall)]))),
+      table(["Class", "Photos", "Found"], Object.entries(score.per_class).map(([name, figures]) => [name, figures.n, percent(figures.recall)]))),
     checks,
     suspects.length > 0 && [h("h3", "Check these labels"), h("p.hint", "The model disagreed. If it is right, correct the class and train again."), h(".cards", suspects)],
   ];
@@ -85,7 +85,7 @@ function scoreView(page, { score, withheld, findings, suggestions = [], doubted 
 
 function trainStep(page) {
   const { photos, result, stale } = page.project;
-  const ready = new Set(photos.map((own) => own.label).filter(Boolean)).size > 1;
+  const ready = new Set(photos.map((photo) => photo.label).filter(Boolean)).size > 1;
   const onchange = ({ target }) => { page.draft.pretrained = target.checked; };
   return step(2, "Train", !ready && "This needs photos of at least two classes.",
     h(".row.end", field("The photos show", page.select("preset", PRESETS)), page.start(result ? "Train again" : "Train", "/train", () => trainingOptions(page), ready)),

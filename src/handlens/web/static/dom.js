@@ -75,7 +75,7 @@ export function choice(options, properties) {
 
 export function table(headings, rows) {
   const body = rows.map((row) => h("tr", row.map((cell) => h("td", cell ?? "–"))));
-  return h(".scroll", { tabindex: 0 }, h("table", h("thead", h("tr", headings.map((own) => h("th", own)))), h("tbody", body)));
+  return h(".scroll", { tabindex: 0 }, h("table", h("thead", h("tr", headings.map((heading) => h("th", heading)))), h("tbody", body)));
 }
 
 // Show the first of many, and more on demand.

@@ -17,7 +17,7 @@ function draw(page) {
   const identify = async (files) => {
     const rows = await inBatches("Looking", `${page.path}/identify`, files);
     cards.prepend(...rows.map((row, at) => {
-      const others = row.candidates.slice(1).map((own) => `${own.name} ${percent(own.confidence)}`);
+      const others = row.candidates.slice(1).map((other) => `${other.name} ${percent(other.confidence)}`);
       return answerCard(localPicture(files[at]), row, row.status !== "unfamiliar" && others.length > 0 && h("p.hint", `Or: ${others.join(", ")}`));
     }));
   };

@@ -13,8 +13,8 @@ function trayCard(page, row) {
 }
 
 function results(page, { lot, sizes, lines, notes, rows }) {
-  const cells = lines.map(([name, own, limit, verdict]) =>
-    [name, own && percent(own.share), own?.interval.map(percent).join(" to "), limit, verdict && badge(verdict)]);
+  const cells = lines.map(([name, figures, limit, verdict]) =>
+    [name, figures && percent(figures.share), figures?.interval.map(percent).join(" to "), limit, verdict && badge(verdict)]);
   return step(3, "The lot", "",
     page.project.stale && notice("The photos have changed since these were measured"),
     lot.photos > 0 && h(".score",

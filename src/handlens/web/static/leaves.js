@@ -24,7 +24,7 @@ function results(page, { rows, plots }) {
   return step(3, "Results", "Leaves are outlined in blue and lesions in magenta. Check a few before trusting a new set-up.",
     page.project.stale && notice("The photos have changed since these were measured"),
     table(["Plot", "Leaves measured", "Mean affected, %", "Grade", "Left out", "Findings"],
-      plots.map((own) => [own.plot, own.leaves, own.mean_affected_percent, own.grade, own.left_out.length, findings(own)])),
+      plots.map((plot) => [plot.plot, plot.leaves, plot.mean_affected_percent, plot.grade, plot.left_out.length, findings(plot)])),
     h(".row", download("Download the leaves", page.file("leaves.csv")), download("Download the plots", page.file("plots.csv"))),
     gallery(".cards", rows, (row) => leafCard(page, row)));
 }

@@ -52,7 +52,7 @@ export class Page {
   }
 
   classifiers() {
-    return Object.fromEntries(this.projects.filter((own) => own.kind === "classifier").map((own) => [own.id, own.name]));
+    return Object.fromEntries(this.projects.filter((project) => project.kind === "classifier").map((project) => [project.id, project.name]));
   }
 
   picture(photo) {
@@ -69,7 +69,7 @@ export class Page {
       dropZone(text, ["camera", "photos", "folder", "zip"], this.receiver()),
       photos.length > 0 && [
         h("p.hint", counted(photos.length, "photo")),
-        gallery(".thumbs", photos, (own) => button(this.picture(own), () => open(own))),
+        gallery(".thumbs", photos, (photo) => button(this.picture(photo), () => open(photo))),
       ],
     ];
   }

@@ -14,14 +14,14 @@ const placeOf = (photo) => photo.view ?? photo.file.split("/").at(-2);
 
 // A photo that is dropped on another view's only photo changes places with it.
 function move(page, visit, photo, view) {
-  const there = visit.photos.filter((own) => own.view === view && own !== photo);
+  const there = visit.photos.filter((other) => other.view === view && other !== photo);
   const swap = there.length === 1 && photo.view ? { [there[0].id]: photo.view } : {};
   return page.change("PATCH", "/records", { views: { [photo.id]: view, ...swap } });
 }
 
 function tile(page, visit, photo) {
   const open = async () => {
-    const views = Object.fromEntries([...SHEET.filter(Boolean), ...FURTHER].map((own) => [own, inWords(own)]));
+    const views = Object.fromEntries([...SHEET.filter(Boolean), ...FURTHER].map((name) => [name, inWords(name)]));
     const view = choice(views, { value: photo.view ?? (photo.status === "unsure" ? photo.suggested : "review") });
     if (await ask("Which view is this?", [picture(), field("View", view)], { save: "Save" })) await move(page, visit, photo, view.value);
   };
@@ -32,12 +32,12 @@ function tile(page, visit, photo) {
 }
 
 function slot(page, visit, view) {
-  const photos = visit.photos.filter((own) => placeOf(own) === view).sort((one, other) => other.shown - one.shown);
+  const photos = visit.photos.filter((photo) => placeOf(photo) === view).sort((one, other) => other.shown - one.shown);
   const box = h("figure.slot", { "data-view": view },
-    h("div", photos.length ? photos.map((own) => tile(page, visit, own)) : h("span", view === "review" ? "Nothing" : "Missing")),
+    h("div", photos.length ? photos.map((photo) => tile(page, visit, photo)) : h("span", view === "review" ? "Nothing" : "Missing")),
     h("figcaption", inWords(view)));
   return droppable(box, DRAGGED, async (transfer) => {
-    const photo = visit.photos.find((own) => own.id === transfer.getData(DRAGGED));
+    const photo = visit.photos.find((candidate) => candidate.id === transfer.getData(DRAGGED));
     if (photo && placeOf(photo) !== view) await move(page, visit, photo, view);
   });
 }
@@ -48,13 +48,13 @@ function visitView(page, visit, at) {
     const patient = await askName("Whose sitting is this?", visit.patient ?? "");
     if (patient) await page.change("PATCH", "/records", { patients: { [folder]: patient } });
   };
-  const others = [...new Set(["review", ...visit.photos.map(placeOf)])].filter((own) => !SHEET.includes(own));
+  const others = [...new Set(["review", ...visit.photos.map(placeOf)])].filter((view) => !SHEET.includes(view));
   const middle = h(".middle", h("b", visit.patient ?? "Unnamed"), h("span", visit.name));
   return h("details.visit", { open: at === 0 || !visit.patient ? "" : null },
     h("summary", `${visit.patient ?? visit.folder}, ${visit.name}`),
     h(".row",
       visit.patient ? button("Change the patient", name) : button("Name the patient", name, ".primary"),
-      visit.photos.some((own) => own.view) && [
+      visit.photos.some((photo) => photo.view) && [
         download("Download the sheet", `${page.file(`${folder}/sheet.pdf`)}?download=true`),
         download("As JPEG", `${page.file(`${folder}/sheet.jpg`)}?download=true`),
         visit.patient && link("Progress", page.file(`${visit.folder}/progress.html`))]),
@@ -67,7 +67,7 @@ function draw(page) {
   page.draft.mirror ??= [];
   const mirrors = Object.entries(MIRRORS).map(([text, views]) => {
     const onchange = ({ target }) => {
-      page.draft.mirror = [...page.draft.mirror.filter((own) => !views.includes(own)), ...(target.checked ? views : [])];
+      page.draft.mirror = [...page.draft.mirror.filter((view) => !views.includes(view)), ...(target.checked ? views : [])];
     };
     return h("label.check", h("input", { type: "checkbox", checked: page.draft.mirror.includes(views[0]), onchange }), text);
   });
@@ -83,8 +83,8 @@ function draw(page) {
       h("fieldset", h("legend", "Shot in a mirror, and so flipped on the sheet"), h(".row", mirrors)),
       h(".row.end", field("Patient, if there is only one", page.input("patient")), page.start("Sort", "/records", options, photos.length || result))),
     visits.length > 0 && step(3, counted(visits.length, "visit"), "Drag a photo to its right place, or select it. Casts and doubtful photos wait under Review.",
-      result.notes.filter((own) => !own.includes("sittings.csv")).map(notice),
-      gallery("div", visits, (own) => visitView(page, own, visits.indexOf(own)), 12),
+      result.notes.filter((note) => !note.includes("sittings.csv")).map(notice),
+      gallery("div", visits, (visit) => visitView(page, visit, visits.indexOf(visit)), 12),
       h(".row", download("Download the manifest", page.file("manifest.csv"))),
       h("p.hint", "The sorted photos are in ", h("code", result.folder))),
   ];

@@ -74,13 +74,15 @@ def test_many_copies_are_joined_across_buckets(monkeypatch):
 
 def test_hashes_know_copies_but_not_strangers():
     pictures = [scene(seed, 150, 200) for seed in range(12)]
-    seen = Seen.of(*sketched([encoded(own) for own in pictures[:6]]), np.arange(6))
+    seen = Seen.of(*sketched([encoded(picture) for picture in pictures[:6]]), np.arange(6))
     queries = [
         encoded(pictures[0]),
         encoded(pictures[1], "BMP"),
         encoded(np.rot90(pictures[2]).copy()),
     ]
-    found = seen.contains(*sketched(queries + [encoded(own) for own in pictures[6:]]), [""] * 9)
+    found = seen.contains(
+        *sketched(queries + [encoded(picture) for picture in pictures[6:]]), [""] * 9
+    )
     assert found.tolist() == [True] * 3 + [False] * 6
 
 

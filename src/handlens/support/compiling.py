@@ -46,12 +46,12 @@ class _CheckedFiles:
         with contextlib.suppress(Exception):  # damaged pickles raise many kinds
             content, checksum = self._files.load(key)
             if zlib.crc32(content) == checksum:
-                made_for, compiled = pickle.loads(content)
-                return compiled if made_for == (self._source_stamp, key) else None
+                made_for, code = pickle.loads(content)
+                return code if made_for == (self._source_stamp, key) else None
         return None
 
-    def save(self, key: object, compiled: object) -> None:
-        content = serialize.dumps(((self._source_stamp, key), compiled))
+    def save(self, key: object, code: object) -> None:
+        content = serialize.dumps(((self._source_stamp, key), code))
         entry = content, zlib.crc32(content)
         try:
             self._files.save(key, entry)
@@ -72,17 +72,17 @@ class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
             self._cache_file, self._impl.locator.get_source_stamp()
         )
 
-    def save_overload(self, signature: object, compiled: object) -> None:
+    def save_overload(self, signature: object, code: object) -> None:
         with contextlib.suppress(OSError):
-            super().save_overload(signature, compiled)
+            super().save_overload(signature, code)
 
 
-def kernel(function: Function, *, reorder_sums: bool = False) -> Function:
+def compiled(function: Function, *, reorder_sums: bool = False) -> Function:
     """Compile `function` on first use, free of the GIL, and keep the machine code on disk.
 
-    Kernels check no bounds: each stands behind a function that validates its input.
+    Such loops check no bounds: each stands behind a function that validates its input.
     """
-    compiled: Any = numba.njit(
+    dispatcher: Any = numba.njit(
         function,
         nogil=True,
         error_model="numpy",
@@ -90,10 +90,10 @@ def kernel(function: Function, *, reorder_sums: bool = False) -> Function:
     )
     # This fails where neither the install nor the user's cache folder can be written.
     with contextlib.suppress(RuntimeError):
-        compiled._cache = _OptionalCache(function)
-    return cast(Function, compiled)
+        dispatcher._cache = _OptionalCache(function)
+    return cast(Function, dispatcher)
 
 
-def float_kernel(function: Function) -> Function:
-    """Like `kernel`, but float sums may be reordered, which lets them use vector registers."""
-    return kernel(function, reorder_sums=True)
+def compiled_sums(function: Function) -> Function:
+    """Like `compiled`, but float sums may be reordered, which lets them use vector registers."""
+    return compiled(function, reorder_sums=True)

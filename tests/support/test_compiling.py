@@ -29,9 +29,9 @@ tempfile.TemporaryFile = refuse  # how Numba tests a cache folder
 
 
 KERNEL = """
-from handlens.support.kernels import kernel
+from handlens.support.compiling import compiled
 
-@kernel
+@compiled
 def answer(number):
     return number + {}
 """
