@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 import handlens
-from benchmarks.harness import DATA, GROUPS, SEEDS, best_time, header, percent, row
+from benchmarks.harness import DATA, GROUPS, SEEDS, best_time, header, mean_of_seeds, row
 from handlens.evaluation.metrics import score_of
 from handlens.evaluation.training import design_for, read_for_training
 from handlens.evaluation.validation import Plan, held_out_answers
@@ -81,8 +81,7 @@ def random_labels(source, shoot):
             design = design_for(dealt, Plan(seed=seed))
             answers = held_out_answers(replace(problem, labels=labels, groups=groups), design)
             accuracies.append(score_of(data.classes, labels, answers, groups, "").accuracy)
-        mean, margin = np.mean(accuracies), 2.262 * np.std(accuracies, ddof=1) / np.sqrt(SEEDS)
-        cells.append(percent(mean, (mean - margin, min(1, mean + margin))))
+        cells.append(mean_of_seeds(accuracies))
     row(source.rpartition("/")[2], shoot.__name__, *cells)
 
 

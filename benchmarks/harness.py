@@ -73,3 +73,16 @@ def group_option(name):
 def percent(share, interval):
     low, high = interval
     return f"{100 * share:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def margin_of(values):
+    """Return half the width of the 95% interval for the mean of one value a seed."""
+    from scipy import stats  # here, lest it slow the peer's process
+
+    return stats.t.ppf(0.975, len(values) - 1) * stats.sem(values)
+
+
+def mean_of_seeds(shares):
+    """Return the mean of one share a seed in %, with its interval."""
+    mean, margin = sum(shares) / len(shares), margin_of(shares)
+    return percent(mean, (max(0, mean - margin), min(1, mean + margin)))

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.harness import DATA, GROUPS, SEEDS, header, row
+from benchmarks.harness import DATA, GROUPS, SEEDS, header, margin_of, row
 from handlens.evaluation.training import read_for_training
 from handlens.extraction.changes import Change
 from handlens.extraction.extract import measure_photos
@@ -92,12 +92,11 @@ def main():
         shares = outcomes(name, preset_recipe(preset, pretrained=pretrained))
         (plain, steadied), (plain_wrong, wrong) = np.moveaxis(shares.mean(axis=0), 2, 0)
         losses = shares[:, 1, 0, 0] - shares[:, 1, 1 + steadied[1:].argmin(), 0]
-        margin = 2.262 * losses.std(ddof=1) / np.sqrt(SEEDS)  # Student's t for ten seeds
         row(
             name.rpartition("/")[2],
             f"`{preset}`" if pretrained else "`--no-pretrained`",
             *(f"{now:.1f} [{before:.1f}]" for now, before in zip(steadied, plain, strict=True)),
-            f"{losses.mean():.1f} ± {margin:.1f}",
+            f"{losses.mean():.1f} ± {margin_of(losses):.1f}",
             f"{wrong[1:].max():.1f} [{plain_wrong[1:].max():.1f}]",
         )
 

@@ -19,12 +19,25 @@ def test_python_examples_run(examples_folder, code):
     exec(code, {})
 
 
-def test_command_examples_run(examples_folder, weights, cli):
-    lines = [line for page in PAGES for code in blocks(page, "sh") for line in code.splitlines()]
-    commands = [shlex.split(line, comments=True) for line in lines if line.startswith("handlens ")]
-    assert commands
-    for _, *arguments in commands:
-        assert cli(*arguments).status == 0, arguments
+def commands_on(page):
+    lines = [line for code in blocks(page, "sh") for line in code.splitlines()]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("handlens ")]
+
+
+def outline(text):
+    """Return the words of each line, without the figures, which differ a little between CPUs."""
+    return [re.sub(r"[\d.]+%?", "", line).split() for line in text.splitlines()]
+
+
+@pytest.mark.parametrize("page", [*filter(commands_on, PAGES)], ids=lambda page: page.name)
+def test_command_examples_run_and_print_what_is_shown(page, examples_folder, weights, cli):
+    printed = []
+    for arguments in commands_on(page):
+        result = cli(*arguments)
+        assert result.status == 0, arguments
+        printed.append(outline(result.out))
+    for shown in blocks(page, "text"):
+        assert "%" not in shown or outline(shown) in printed
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -62,7 +62,7 @@ def grain(
     ] = None,
     model: Annotated[
         Path | None,
-        Option(metavar="FILE", help="Name varieties with this model; koklu is the shipped head."),
+        Option(metavar="FILE", help="Name varieties with this model; koklu is the built-in model."),
     ] = None,
     expect: Annotated[
         str | None, Option(metavar="NAME", help="Give the purity as this variety.")

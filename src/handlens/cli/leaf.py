@@ -30,7 +30,7 @@ def leaf(
     ] = None,
     csv: Annotated[Path | None, Option(metavar="FILE", help="Write only the leaves' rows.")] = None,
     model: Annotated[
-        Path | None, Option(metavar="FILE", help="Your own, for the shipped head.")
+        Path | None, Option(metavar="FILE", help="Your own, in place of the built-in one.")
     ] = None,
     disease: Annotated[
         str | None,

@@ -33,7 +33,7 @@ def ortho(
         Path | None, Option(metavar="FILE", help="Your own, for the views that it knows.")
     ] = None,
     method: Annotated[
-        str | None, Option(metavar="NAME", help="riri-rules, in place of the shipped head.")
+        str | None, Option(metavar="NAME", help="riri-rules, in place of the built-in model.")
     ] = None,
     settings: Annotated[
         Path | None,

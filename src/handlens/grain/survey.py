@@ -70,9 +70,9 @@ def survey_grains(
     Parameters
     ----------
     model : Model, path or "koklu", optional
-        Names each whole grain's variety. "koklu" is the shipped model.
+        Names each whole grain's variety. "koklu" is the built-in model.
     expect : str, optional
-        The variety whose purity is wanted. Without a model, it is one of the shipped model's.
+        The variety whose purity is wanted. Without a model, it is one of the built-in model's.
     whole_length : float, optional
         A whole kernel's length in mm. By default it is assumed from each photo.
     whole_length_px : float, optional

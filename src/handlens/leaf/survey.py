@@ -89,7 +89,7 @@ def survey_leaves(
         Photos, folders, zips, or a table with a path column. A leaf's plot is its folder, or the
         table's plot column.
     model : Model or path, optional
-        Your own model, in place of the shipped one.
+        Your own model, in place of the built-in one.
     disease : {"bacterial-blight", "brown-spot"}, optional
         Grade every leaf on this disease's scale, whatever its diagnosis.
 

@@ -99,7 +99,7 @@ def sort_records(
     model : Model or path, optional
         A clinic's own model, for the views that it knows.
     method : "riri-rules", optional
-        Name the views by the paper's rules, in place of the shipped model.
+        Name the views by the paper's rules, in place of the built-in model.
     settings : path, optional
         The clinic's settings; clinic.toml in `folder` by default.
     dry_run : bool

@@ -19,7 +19,9 @@ router = APIRouter(prefix="/api", tags=["leaves"])
 class LeafOptions(BaseModel):
     disease: Literal["bacterial-blight", "brown-spot"] | None = None
     px_per_mm: Positive | None = None
-    model: str | None = Field(None, description="A classifier project's id, for the shipped head.")
+    model: str | None = Field(
+        None, description="A classifier project's id, for the built-in model."
+    )
 
 
 @router.post("/projects/{project}/leaves", status_code=202)
