@@ -111,8 +111,10 @@ def test_sorted_copies_are_not_judged_again_and_can_be_trained_on(cli, model_fil
 def test_a_photo_that_goes_before_it_is_sorted_is_named_in_every_output(
     cli, model_file, own_seeds, tmp_path, monkeypatch
 ):
-    gone, real = own_seeds / "plain/plain-03.jpg", sorting.sort_into
-    monkeypatch.setattr(sorting, "sort_into", lambda *given: gone.unlink() or real(*given))
+    gone, real = own_seeds / "plain/plain-03.jpg", sorting.sorted_into
+    monkeypatch.setattr(
+        "handlens.model.model.sorted_into", lambda *given: gone.unlink() or real(*given)
+    )
     outputs = "--sort-into", tmp_path / "to", "--csv", tmp_path / "o.csv", "--json"
     result = cli("predict", model_file, own_seeds, *outputs)
     lost = [(row["path"], row["reason"]) for row in result.json if row["status"] == "unreadable"]

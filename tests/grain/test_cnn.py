@@ -21,7 +21,7 @@ def test_numpy_gives_pytorchs_scores(filters):
     values = np.array([packed_pixels(scene(seed, 224, 224)).values for seed in range(6)])
     held_out = np.arange(6) > 2
     (epoch,) = epochs_of(values, np.arange(6) % 3, held_out, filters, 1)
-    np.testing.assert_allclose(epoch.head.scores(values[held_out]), epoch.held_out, atol=1e-3)
+    np.testing.assert_allclose(epoch.head.raw_scores(values[held_out]), epoch.held_out, atol=1e-3)
 
 
 def test_a_cnn_learns_and_predicts_without_pytorch(tmp_path):

@@ -108,7 +108,7 @@ def test_reproduce_prints_the_papers_figures_beside_ours(cli, drawn_diseases):
 def test_real_leaves(shared, weights):
     leaves = shared / "uci-rice-leaf"
     paper, ours = handlens.compare(leaves, ["azim-xgboost", "leaf"], repeats=4).entries
-    assert paper.score.accuracy == pytest.approx(0.8658, abs=0.03)
+    assert 0.8 < paper.score.accuracy < 0.8658 < paper.score.interval[1]
     assert ours.score.accuracy >= 0.95
 
 

@@ -8,7 +8,6 @@ import pytest
 import handlens
 from handlens.evaluation.metrics import score_of
 from handlens.evaluation.validation import Answers
-from handlens.extraction.workers import Reading
 from handlens.model.score import CurvePoint
 from handlens.photos.source import PhotoArray
 from handlens.report.prose import more_photos
@@ -96,15 +95,19 @@ def test_ten_thousand_noisy_photos_stay_under_10_mb(model, new_seeds, opened, tm
     answers = Answers(
         random.dirichlet(np.ones(classes), (1, len(rows))), np.zeros((1, len(rows)), int)
     )
+    grouping = replace(data.grouping, groups=rows)
     large = replace(
         outcome,
         score=score_of(names, labels, answers, rows, "new photos"),
-        data=replace(data, samples=samples, classes=names, labels=labels, table=table),
+        data=replace(
+            data, samples=samples, classes=names, labels=labels, table=table, grouping=grouping
+        ),
         audit=replace(outcome.audit, findings=[], suggestions=[]),
         scored=rows,
+        folds=answers.statuses,
         answers=answers,
     )
-    write_report(tmp_path / "r.html", large, "large", Reading())
+    write_report(large, tmp_path / "r.html")
     assert (tmp_path / "r.html").stat().st_size < 10**7
     assert opened(tmp_path / "r.html", 360).locator("img").count() > 100
 

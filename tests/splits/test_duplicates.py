@@ -10,7 +10,7 @@ from PIL import Image
 from handlens.extraction.sketch import sketch_of
 from handlens.photos.drawn import draw_seed
 from handlens.photos.facts import facts_of
-from handlens.splits import copies
+from handlens.splits import duplicates
 from handlens.splits.seen import Seen
 from tests.helpers import SEEDS, decode, encoded, scene
 
@@ -23,11 +23,11 @@ def sketched(contents):
 
 
 def grouped(contents):
-    return copies.duplicate_groups(*sketched(contents)).tolist()
+    return duplicates.duplicate_groups(*sketched(contents)).tolist()
 
 
 def copy_of(picture, turn, scale, quality):
-    image = Image.fromarray(copies.turned(picture[None], turn)[0].copy())
+    image = Image.fromarray(duplicates.turned(picture[None], turn)[0].copy())
     size = round(image.width * scale), round(image.height * scale)
     return encoded(image.resize(size), "JPEG", quality=quality)
 
@@ -67,7 +67,7 @@ def test_the_same_shape_in_another_colour_or_flat_pictures_are_no_copies():
 
 
 def test_many_copies_are_joined_across_buckets(monkeypatch):
-    monkeypatch.setattr(copies, "_PHOTOS_A_BUCKET", 20)
+    monkeypatch.setattr(duplicates, "_PHOTOS_A_BUCKET", 20)
     contents = [copy_of(scene(n % 3), n % 8, 1, 60 + n) for n in range(36)]
     assert grouped(contents) == [0, 1, 2] * 12
 
