@@ -1,4 +1,4 @@
-"""The leaf preset against the paper's methods, the shipped head elsewhere, and severity's error.
+"""The leaf preset against the paper's methods, and severity's error.
 
 python -m benchmarks.leaf
 """
@@ -20,15 +20,6 @@ def accuracy():
         published = PUBLISHED.get(entry.method)
         here = percent(entry.score.accuracy, entry.score.interval)
         row(f"`{entry.method}`", f"{100 * published[0]:.2f}" if published else "", here)
-
-
-def elsewhere():
-    header("class", "leaves", "disease named", "named wrongly", "severity measured")
-    for folder in sorted((DATA / "sethy-plus-healthy").iterdir()):
-        rows = handlens.survey_leaves(folder, progress=False)
-        named = [disease_named(leaf.disease) for leaf in rows if leaf.disease]
-        wrong = sum(name != disease_named(folder.name) for name in named)
-        row(folder.name, len(rows), len(named), wrong, sum(leaf.withheld is None for leaf in rows))
 
 
 def severity_error(share, kind, paper, seed):
@@ -58,5 +49,4 @@ def severity():
 
 if __name__ == "__main__":
     accuracy()
-    elsewhere()
     severity()
