@@ -15,7 +15,7 @@ from PIL import Image
 
 import handlens
 from benchmarks.harness import DATA, SEEDS, header, mean_of_seeds, percent, row
-from handlens.leaf.grades import disease_named
+from handlens.leaf.diseases import disease_named
 from handlens.photos.dataset import Dataset, read_dataset
 from handlens.support.proportions import wilson
 

@@ -5,7 +5,6 @@ python -m benchmarks.leaf
 
 import handlens
 from benchmarks.harness import DATA, SEEDS, header, percent, row
-from handlens.leaf.grades import disease_named
 from handlens.leaf.outline import find_leaves
 from handlens.leaf.paper import PUBLISHED
 from handlens.leaf.severity import measure_blades

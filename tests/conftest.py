@@ -14,7 +14,7 @@ from handlens.support.errors import WeightsError
 from tests.face.drawing import write_people
 from tests.grain.drawing import drawn_tray
 from tests.helpers import SHARED, encoded, write
-from tests.leaf.drawing import draw_leaf, photograph
+from tests.leaf.drawing import draw_leaf, photograph, write_marked
 from tests.ortho.drawing import cast
 from tests.splits.shooting import mottling
 
@@ -95,6 +95,8 @@ def _examples(seeds, new_seeds, model_file, tmp_path_factory):
         kind, view = ("spots", "streak")[seed % 2], ("upper", "left")[seed % 2]
         leaf = photograph([draw_leaf(0.08, kind, seed)], kind, seed=seed)
         write(folder / f"leaves/{kind}/{seed}.jpg", encoded(leaf, "JPEG", quality=90))
+        if kind == "spots":
+            write_marked(folder / "marked", seed)
         model = cast(view, seed) * (0.9 + 0.06 * mottling(seed, 300, 400))[..., None]
         write(folder / f"views/cast-{view}/{seed}.png", encoded(model.clip(0, 255).astype("u1")))
     return folder

@@ -50,14 +50,17 @@ if TYPE_CHECKING:
     from handlens.grain.rows import TrayRows as TrayRows
     from handlens.grain.shares import Composition as Composition
     from handlens.grain.shares import Share as Share
-    from handlens.grain.sheet import write_marker_sheet as write_marker_sheet
     from handlens.grain.survey import survey_grains as survey_grains
+    from handlens.leaf.files import write_trial as write_trial
     from handlens.leaf.paper import reproduce_leaf as reproduce_leaf
     from handlens.leaf.plots import Plot as Plot
     from handlens.leaf.plots import Plots as Plots
     from handlens.leaf.plots import summarise_plots as summarise_plots
-    from handlens.leaf.survey import LeafRow as LeafRow
-    from handlens.leaf.survey import LeafRows as LeafRows
+    from handlens.leaf.rows import Diagnosis as Diagnosis
+    from handlens.leaf.rows import LeafRow as LeafRow
+    from handlens.leaf.rows import LeafRows as LeafRows
+    from handlens.leaf.rows import LeftOut as LeftOut
+    from handlens.leaf.rows import LeftOutRows as LeftOutRows
     from handlens.leaf.survey import survey_leaves as survey_leaves
     from handlens.model.explanation import Explanation as Explanation
     from handlens.model.explanation import Measurement as Measurement
@@ -77,10 +80,15 @@ if TYPE_CHECKING:
     from handlens.ortho.records import Records as Records
     from handlens.ortho.records import sort_records as sort_records
     from handlens.ortho.visits import Visit as Visit
+    from handlens.outlines.outliner import Outliner as Outliner
+    from handlens.outlines.outliner import load_outliner as load_outliner
+    from handlens.outlines.score import OutlineScore as OutlineScore
+    from handlens.outlines.teaching import teach as teach
     from handlens.photos.source import Skipped as Skipped
     from handlens.photos.view import View as View
     from handlens.report.explanation_page import write_explanation as write_explanation
     from handlens.report.figures import write_figures as write_figures
+    from handlens.report.marker_sheet import write_marker_sheet as write_marker_sheet
     from handlens.report.reproduction import Reproduced as Reproduced
     from handlens.report.reproduction import Reproduction as Reproduction
     from handlens.report.score_page import write_report as write_report
@@ -109,11 +117,13 @@ _NAMES_BY_MODULE = {
     "grain.paper": "reproduce_grain",
     "grain.rows": "Grain Grains TrayRow TrayRows",
     "grain.shares": "Composition Share",
-    "grain.sheet": "write_marker_sheet",
+    "report.marker_sheet": "write_marker_sheet",
     "grain.survey": "survey_grains",
     "leaf.paper": "reproduce_leaf",
     "leaf.plots": "summarise_plots Plot Plots",
-    "leaf.survey": "survey_leaves LeafRow LeafRows",
+    "leaf.rows": "Diagnosis LeafRow LeafRows LeftOut LeftOutRows",
+    "leaf.survey": "survey_leaves",
+    "leaf.files": "write_trial",
     "model.explanation": "explain Explanation Measurement",
     "model.file": "load",
     "model.model": "Model",
@@ -124,6 +134,9 @@ _NAMES_BY_MODULE = {
     "ortho.paper": "reproduce_ortho",
     "ortho.records": "sort_records RecordRow Records",
     "ortho.visits": "Visit",
+    "outlines.outliner": "load_outliner Outliner",
+    "outlines.score": "OutlineScore",
+    "outlines.teaching": "teach",
     "photos.source": "Skipped",
     "photos.view": "View",
     "report.explanation_page": "write_explanation",

@@ -62,6 +62,7 @@ DESCRIPTORS: "Catalog[Descriptor]" = Catalog(
             "region_shape dinov2_embedding dinov2_class dinov2_zones",
         ),
         "spot_sizes": "handlens.leaf.spots:SPOT_SIZES",
+        **_all_in("handlens.leaf.symptoms:SYMPTOMS", "lesions lesion_form", "dinov2_"),
         "packed_pixels": "handlens.grain.pixels:PACKED_PIXELS",
         "view_cues": "handlens.ortho.cues:VIEW_CUES",
         "face_pixels": "handlens.face.pixels:FACE_PIXELS",

@@ -8,7 +8,7 @@ import pytest
 from PIL import ExifTags, Image
 
 import handlens
-from handlens.grain.marker_sheet import FIELD, drawn_sheet
+from handlens.regions.marker_sheet import FIELD, drawn_sheet
 from tests.grain.drawing import drawn_tray, kernel, tray
 from tests.helpers import encoded, write
 

@@ -53,7 +53,10 @@ def test_help_has_every_parameter_what_is_returned_and_an_example(name):
 
 @pytest.mark.parametrize("name", CALLS)
 def test_the_example_runs(name, examples_folder, request):
-    if re.search("(?i)dino|survey_leaves|summarise_plots|sort_records", name):
+    if re.search(
+        "(?i)dino|lesion|outliner|teach|write_trial|survey_leaves|summarise_plots|sort_records",
+        name,
+    ):
         request.getfixturevalue("weights")
     names = {"handlens": handlens, "np": np, "Path": Path}
     example = doctest.DocTestParser().get_doctest(inspect.getdoc(named(name)), names, name, None, 0)

@@ -38,15 +38,14 @@ def test_training_writes_the_commands_files(cli, examples_folder):
     assert files("a") == files("b")
 
 
-def test_the_surveys_write_the_commands_files(cli, examples_folder):
+def test_the_surveys_write_the_commands_files(cli, examples_folder, weights):
     assert cli("grain", "trays", "-o", "lot", "--max-broken", 5).status == 0
     assert cli("leaf", "leaves", "-o", "lot", "--model", "my.lens").status == 0
     expected = files(shutil.move("lot", "by-command"))
     trays = handlens.survey_grains("trays", overlays="lot/overlays")
     handlens.write_lot(trays, handlens.summarise_lot(trays, limits={"broken": 0.05}), "lot")
     leaves = handlens.survey_leaves("leaves", "my.lens", overlays="lot/overlays")
-    leaves.save_csv("lot/leaves.csv")
-    handlens.summarise_plots(leaves).save_csv("lot/plots.csv")
+    handlens.write_trial(leaves, "lot")
     assert files("lot") == expected
 
 

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from tests.helpers import encoded, write
+
 PAPERS = {
     "white": (245, 245, 245),
     "pink": (232, 215, 208),
@@ -46,3 +48,14 @@ def photograph(leaves, kind="spots", paper="white", seed=0):
         picture *= 1 + 0.05 * (leaf * np.sin(np.arange(400))[:, None])[:, :, None]
     picture = cv2.GaussianBlur(picture * np.linspace(0.8, 1, 1200)[:, None], (0, 0), 0.7)
     return np.clip(picture + random.normal(0, 2, picture.shape), 0, 255).astype(np.uint8)
+
+
+def mask_of(leaves):
+    return sum(128 * leaf + 127 * lesions for leaf, lesions in leaves).astype(np.uint8)
+
+
+def write_marked(folder, seed, share=0.15):
+    """Write a spotted leaf at half size, with its mask."""
+    leaves = [draw_leaf(share, "spots", seed)]
+    write(folder / f"{seed}.png", encoded(photograph(leaves, seed=seed)[::2, ::2]))
+    write(folder / f"{seed}.mask.png", encoded(mask_of(leaves)[::2, ::2]))

@@ -1,9 +1,11 @@
 """Each journey through the app, in Chromium. With SCREENSHOTS set, pictures are saved there."""
 
 import os
+import re
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
@@ -196,6 +198,83 @@ def test_leaves_are_measured(visit, address, weights):
     expect(page.locator(".card").last).to_contain_text("no lesions")
     expect(page.locator(".card").first).to_contain_text("% affected")
     assert "brown-spot" in downloaded(page, "Download the leaves").read_text()
+
+
+def paint(page, brush, *lines):
+    """Paint lines, given in the pixels of a drawn leaf, with the mouse or a finger."""
+    dialog = page.locator(".painter")
+    expect(dialog).not_to_have_attribute("aria-busy", "true")
+    dialog.get_by_label(brush, exact=True).check()
+    page.locator("canvas").scroll_into_view_if_needed()
+    box, session = page.locator("canvas").bounding_box(), page.context.new_cdp_session(page)
+    for line in lines:
+        start, end = (
+            {"x": box["x"] + box["width"] * x / 1200, "y": box["y"] + box["height"] * y / 400}
+            for x, y in line
+        )
+        if page.viewport_size["width"] < 500:
+            for kind, points in (("Start", [start]), ("Move", [end]), ("End", [])):
+                session.send(
+                    "Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points}
+                )
+        else:
+            page.mouse.move(**start)
+            page.mouse.down()
+            page.mouse.move(**end, steps=4)
+            page.mouse.up()
+    expect(dialog).not_to_have_attribute("aria-busy", "true")
+
+
+def test_outlines_are_taught_repaired_and_rejected(visit, address, weights, request):
+    page, photos = visit(address, "Leaves"), {}
+    for seed in range(3):  # purple leaves, a green band of which is the damage
+        leaf = draw_leaf(0, seed=seed)[0]
+        picture = photograph([(leaf, leaf & False)], seed=seed)
+        picture[leaf & (abs(np.arange(1200) - 600) > 80)] = 110 + 9 * seed, 50, 90
+        photos[f"{seed}.png"] = encoded(picture)
+    page.get_by_label("Plot of the next").fill(MARKUP)
+    choose(page, page, "Choose photos", photos)
+    expect(page.get_by_role("article", name=f"Plot {MARKUP}")).to_contain_text("3 photos")
+    ready(page, "Teach the outlines")
+    dialog = page.locator(".painter")
+    expect(dialog.get_by_role("status")).to_contain_text("Paint a few strokes")
+    for count in ("1 photo", "2 photos"):
+        paint(
+            page,
+            "background",
+            [(50, 40), (1150, 60)],
+            [(100, 350), (1100, 340)],
+            [(400, 275), (800, 275)],
+        )
+        paint(page, "damaged", [(200, 200), (400, 200)])  # a slip
+        press(dialog, "Undo")
+        paint(page, "sound leaf", [(170, 200), (480, 185)], [(720, 215), (1030, 200)])
+        paint(page, "damaged", [(550, 175), (650, 225)])
+        expect(dialog.get_by_role("status")).to_contain_text(f"{count} painted")
+        if folder := os.environ.get("SCREENSHOTS"):
+            page.screenshot(path=Path(folder, f"{request.node.name}-painting.png"))
+        name = dialog.locator("small").inner_text()
+        press(dialog, "Next: the least sure photo")
+        expect(dialog.locator("small")).not_to_have_text(name)
+    press(dialog, "Apply to all photos")
+    expect(page.get_by_text("With each of 2 painted photos left out")).to_be_visible()
+    cells, card = page.locator("tbody td"), page.locator(".card").first
+    assert float(cells.nth(3).inner_text()) == pytest.approx(19.5, abs=2.5)
+    assert handlens.load_outliner(downloaded(page, "Download the outlines")).score.photos == 2
+    press(card, "Reject")
+    expect(cells.nth(2)).to_have_text("2")
+    settled(page)
+    press(card, "Undo")
+    expect(cells.nth(2)).to_have_text("3")
+    settled(page)
+    press(card, "Repair")
+    expect(dialog.get_by_role("status")).to_contain_text("Each stroke")
+    dialog.get_by_label("Brush").fill("40")
+    paint(page, "damaged", [(250, 200), (450, 200)])
+    press(dialog, "Keep")
+    expect(card).to_contain_text(re.compile(r"3\d\.\d% affected.*outline accepted"))
+    card.get_by_label("Diagnosis of").select_option("Blast")
+    expect(card.locator("h3")).to_contain_text("Blast (confirmed)")
 
 
 def test_a_page_that_is_out_of_date_loses_no_class_of_another(visit, address, seeds):

@@ -29,6 +29,7 @@ from handlens.cli import (
     predict,
     reproduce,
     serve,
+    teach,
     train,
 )
 from handlens.cli.text import printable
@@ -53,6 +54,7 @@ for command in (
     audit.audit,
     compare.compare,
     features.features,
+    teach.teach,
     leaf.leaf,
     grain.grain,
     ortho.ortho,

@@ -4,7 +4,7 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Exit, Option
+from typer import Option
 
 import handlens
 from handlens.cli import options
@@ -15,15 +15,6 @@ from handlens.support.words import counted, percent
 if TYPE_CHECKING:
     from handlens.grain.lot import Lot
     from handlens.grain.rows import TrayRow
-
-
-def _write_sheet(path: Path | None) -> None:
-    if path is not None:
-        from handlens.grain.sheet import write_marker_sheet
-
-        write_marker_sheet(path)
-        logging.getLogger("handlens").info("Wrote %s: print it at 100%%, on matt paper.", path)
-        raise Exit
 
 
 def _limit(what: str) -> Any:
@@ -45,15 +36,9 @@ def grain(
     dpi: Annotated[
         float | None, Option(metavar="N", help="The same, as a scanner's setting.")
     ] = None,
-    marker_sheet: Annotated[
-        Path | None,
-        Option(
-            metavar="FILE.pdf",
-            callback=_write_sheet,
-            is_eager=True,
-            help="Write the sheet that gives photos their scale, and stop.",
-        ),
-    ] = None,
+    marker_sheet: options.MarkerSheet = None,
+    outlines: options.Outlines = None,
+    masks: options.Masks = None,
     whole_length: Annotated[
         float | None, Option(metavar="MM", help="A whole kernel's length.  [default: assumed]")
     ] = None,
@@ -80,9 +65,9 @@ def grain(
     """Count, measure and grade scattered grains; no training needed."""
     from handlens.grain import files
     from handlens.grain.lot import LIMITS, check_limits
-    from handlens.grain.tray import MM_AN_INCH
     from handlens.photos.find import require_photos
     from handlens.photos.outputs import check_output
+    from handlens.photos.resolution import MM_AN_INCH
     from handlens.photos.source import warn_skipped
 
     percents = max_broken, max_chalky, max_discoloured, max_foreign, min_purity
@@ -93,10 +78,12 @@ def grain(
     if dpi is not None and px_per_mm is not None:
         raise UsageError("give the scale once: --px-per-mm or --dpi")
     for path in filter(None, [csv, *(output and output / name for name in files.NAMES)]):
-        check_output(path, [*photos, *([model] if model else [])])
+        check_output(path, [*photos, *filter(None, (model, outlines))])
     rows = handlens.survey_grains(
         photos,
         model,
+        outlines=outlines,
+        masks=masks,
         expect=expect,
         px_per_mm=px_per_mm if dpi is None else dpi / MM_AN_INCH,
         whole_length=whole_length,

@@ -1,10 +1,11 @@
 """Arguments and options that several commands share."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from handlens import catalog
 
@@ -12,6 +13,15 @@ from handlens import catalog
 def _use_weights(folder: Path | None) -> None:
     if folder is not None:
         os.environ["HANDLENS_WEIGHTS"] = str(folder)
+
+
+def _write_sheet(path: Path | None) -> None:
+    if path is not None:
+        from handlens.report.marker_sheet import write_marker_sheet
+
+        write_marker_sheet(path)
+        logging.getLogger("handlens").info("Wrote %s: print it at 100%%, on matt paper.", path)
+        raise Exit
 
 
 Data = Annotated[
@@ -43,6 +53,22 @@ NoPretrained = Annotated[
 ]
 PxPerMm = Annotated[
     float | None, Option(metavar="N", help="The photos' scale, for sizes in mm: pixels per mm.")
+]
+MarkerSheet = Annotated[
+    Path | None,
+    Option(
+        metavar="FILE.pdf",
+        callback=_write_sheet,
+        is_eager=True,
+        help="Write the sheet that gives photos their scale, and stop.",
+    ),
+]
+Outlines = Annotated[
+    Path | None,
+    Option(metavar="OUTLINES.lens", help="Outline as `handlens teach` has learnt to."),
+]
+Masks = Annotated[
+    Path | None, Option(metavar="DIR", help="Write x.mask.png here for each photo x.jpg.")
 ]
 Epochs = Annotated[
     int | None, Option(metavar="N", help="How long a CNN trains.  [default: 30; the paper: 500]")

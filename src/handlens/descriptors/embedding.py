@@ -27,6 +27,8 @@ PRECISIONS = ("int8", "float32")
 _PARTS = ("class", *(f"block{block}_{pool}" for pool in ("mean", "std") for block in BLOCKS))
 _UNITS = tuple(numbered("", WIDTH))
 _GRAPH_VERSION = 1
+#: The published weights have positions for a square of this many patches a side.
+_LEARNT_GRID = 37
 _LOADING = threading.Lock()
 
 
@@ -166,14 +168,41 @@ def dinov2_tokens(pixels: Pixels, precision: str) -> Floats:
     one_of("precision", precision, PRECISIONS)
     if pixels.shape[:2] != (SIDE, SIDE):
         pixels = np.asarray(Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
-    patches = pixels.reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2)
-    return _tokens(patches.tobytes(), precision)
+    return _tokens(_patches(pixels).tobytes(), precision)
+
+
+def dinov2_grid(pixels: Pixels, patches: int) -> tuple[Floats, Floats]:
+    """Return the int8 tokens of about this many patches, which keep the picture's proportions.
+
+    Their shape is (rows, columns, 1152): the tokens of the three blocks lie side by side. The last
+    block's class token comes second.
+    """
+    rows = min(max(1, round(np.sqrt(patches * pixels.shape[0] / pixels.shape[1]))), patches)
+    columns = round(patches / rows)
+    resized = Image.fromarray(pixels).resize(
+        (columns * PATCH, rows * PATCH), Image.Resampling.BICUBIC, reducing_gap=3
+    )
+    learnt = np.eye(_LEARNT_GRID, dtype=np.float32)
+    inputs = {
+        name: cv2.resize(learnt, (_LEARNT_GRID, count), interpolation=cv2.INTER_CUBIC)
+        for name, count in (("down", rows), ("across", columns))
+    }
+    with _LOADING:
+        session = _session("int8", None)
+    tokens: Floats = session.run(None, inputs | {"patches": _patches(np.asarray(resized))})[0]
+    return tokens[:, 1:].swapaxes(0, 1).reshape(rows, columns, -1), tokens[-1, 0].copy()
+
+
+def _patches(pixels: Pixels) -> Pixels:
+    """Return a row of pixels for each patch, in the shape that the network takes."""
+    apart = pixels.reshape(len(pixels) // PATCH, PATCH, -1, 3 * PATCH).swapaxes(1, 2)
+    return apart.reshape(1, -1, 3 * PATCH**2)
 
 
 @lru_cache(maxsize=16)  # several steps may pool the tokens of one picture
 def _tokens(patches: bytes, precision: str) -> Floats:
     with _LOADING:
-        session = _session(precision)
+        session = _session(precision, GRID)
     given = np.frombuffer(patches, np.uint8).reshape(1, GRID * GRID, -1)
     tokens: Floats = session.run(None, {"patches": given})[0]
     tokens.flags.writeable = False
@@ -181,7 +210,7 @@ def _tokens(patches: bytes, precision: str) -> Floats:
 
 
 @cache
-def _session(precision: str) -> Any:
+def _session(precision: str, grid: int | None) -> Any:
     def network() -> bytes:
         from handlens.descriptors.embedding_graph import assemble
         from handlens.descriptors.embedding_weights import load_weights
@@ -190,9 +219,10 @@ def _session(precision: str) -> Any:
         logging.getLogger("handlens").info(
             "Preparing the pretrained network, on the first run only."
         )
-        return assemble(weights, GRID, BLOCKS, quantised=precision == "int8")
+        return assemble(weights, grid, BLOCKS, quantised=precision == "int8")
 
-    return _start(f"dinov2-small-{precision}", network, widen=_products_saturate())
+    name = f"dinov2-small-{precision}{'' if grid else '-any-grid'}"
+    return _start(name, network, widen=_products_saturate())
 
 
 def _products_saturate() -> bool:

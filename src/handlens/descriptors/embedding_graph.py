@@ -17,6 +17,8 @@ _EPSILON = 1e-6
 _PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _PIXEL_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 _CONTRIB = "com.microsoft"
+#: The element type and the shape of each input of a graph.
+_Inputs = dict[str, tuple[int, Sequence[int | None]]]
 
 
 class _Graph:
@@ -44,11 +46,11 @@ class _Graph:
             "DynamicQuantizeMatMul", tokens, steps, scales, zeros, bias, domain=_CONTRIB
         )
 
-    def serialised(self, name: str, kind: int, shape: Sequence[int | None], output: str) -> bytes:
+    def serialised(self, inputs: _Inputs, output: str) -> bytes:
         body = helper.make_graph(
             self.nodes,
             "handlens",
-            [helper.make_tensor_value_info(name, kind, shape)],
+            [helper.make_tensor_value_info(name, *form) for name, form in inputs.items()],
             [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
             self.constants,
         )
@@ -64,11 +66,13 @@ class _Graph:
 
 
 def assemble(
-    weights: Mapping[str, Array], grid: int, blocks: Sequence[int], *, quantised: bool
+    weights: Mapping[str, Array], grid: int | None, blocks: Sequence[int], *, quantised: bool
 ) -> bytes:
     """Return a graph from uint8 `patches` to the normalised tokens after each of `blocks`.
 
-    `patches` has shape (1, grid * grid, 14 * 14 * 3); the output, (blocks, 1 + grid * grid, 384).
+    `patches` has shape (1, patches, 14 * 14 * 3); the output, (blocks, 1 + patches, 384). The
+    patches lie in a square of side `grid`. If that is None, the graph takes any grid, and also the
+    matrices `down` and `across` that resize the 37 rows and columns of learnt positions to it.
     """
     graph = _Graph()
     tokens = _embed(graph, weights, grid)
@@ -85,24 +89,22 @@ def assemble(
             final = weights["layernorm.weight"], weights["layernorm.bias"]
             outputs.append(graph.add("LayerNormalization", tokens, *final, epsilon=_EPSILON))
     output = graph.add("Concat", *outputs, axis=0)
-    return graph.serialised("patches", TensorProto.UINT8, [1, grid * grid, 588], output)
+    inputs: _Inputs = {"patches": (TensorProto.UINT8, [1, grid and grid * grid, 588])}
+    if grid is None:
+        inputs |= {name: (TensorProto.FLOAT, [None, None]) for name in ("down", "across")}
+    return graph.serialised(inputs, output)
 
 
 def saturation_probe(width: int) -> bytes:
     """Return a graph that sums each row of `ones` through the largest possible int8 products."""
     graph = _Graph()
     sums = graph.linear("ones", np.ones((16, width), "f4"), np.zeros(16, "f4"), quantised=True)
-    return graph.serialised("ones", TensorProto.FLOAT, [None, width], sums)
+    return graph.serialised({"ones": (TensorProto.FLOAT, [None, width])}, sums)
 
 
-def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int) -> str:
+def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int | None) -> str:
     projection = weights["embeddings.patch_embeddings.projection.weight"].transpose(0, 2, 3, 1)
     positions = weights["embeddings.position_embeddings"][0]
-    trained_grid = round(np.sqrt(len(positions) - 1))
-    resized = [
-        cv2.resize(plane.reshape(trained_grid, -1), (grid, grid), interpolation=cv2.INTER_CUBIC)
-        for plane in positions[1:].T.copy()
-    ]
     bias = weights["embeddings.patch_embeddings.projection.bias"]
     pixels = graph.add("Cast", "patches", to=TensorProto.FLOAT)
     patches = graph.linear(
@@ -111,8 +113,24 @@ def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int) -> str:
         bias,
         quantised=False,
     )
-    patches = graph.add("Add", patches, np.reshape(resized, (len(bias), -1)).T)
+    patches = graph.add("Add", patches, _positions(graph, positions[1:], grid))
     return graph.add("Concat", weights["embeddings.cls_token"] + positions[0], patches, axis=1)
+
+
+def _positions(graph: _Graph, learnt: Array, grid: int | None) -> str | Array:
+    """Resize the learnt positions, which have a row for each patch of a square."""
+    side, width = round(np.sqrt(len(learnt))), learnt.shape[1]
+    if grid is not None:
+        resized = [
+            cv2.resize(plane.reshape(side, -1), (grid, grid), interpolation=cv2.INTER_CUBIC)
+            for plane in learnt.T.copy()
+        ]
+        return np.reshape(resized, (width, -1)).T
+    rows = graph.add("MatMul", "down", learnt.reshape(side, -1))
+    both = graph.add(
+        "MatMul", "across", graph.add("Reshape", rows, np.array([-1, side, width], np.int64))
+    )
+    return graph.add("Reshape", both, np.array([-1, width], np.int64))
 
 
 def _normalised_linear(

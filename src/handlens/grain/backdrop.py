@@ -86,6 +86,18 @@ def find_backdrop(picture: Pixels) -> Backdrop | None:
     return Backdrop(background, things)
 
 
+def backdrop_around(picture: Pixels, things: Mask) -> Backdrop | None:
+    """Return the colours of known `things` and of the rest, or None if either is missing."""
+    search = within(picture, _SEARCH_SIDE)
+    cover = stretched(things.astype(np.float32), search.shape) > 0.5
+    if cover.all() or not cover.any():
+        return None
+    colours, shape = search.astype(np.float32), within(search, _MAP_SIDE).shape
+    return Backdrop(
+        _spread(colours, ~cover, shape, 1), _spread(colours, cover, shape, _MAP_SIDE / 20)
+    )
+
+
 def _spread(colours: Floats, known: Mask, shape: tuple[int, ...], finest: float) -> Floats:
     """Return a small map of the `known` pixels' colour, carried smoothly across the gaps."""
     weights: Array = known.astype(np.float32)

@@ -10,7 +10,7 @@ _NEIGHBOURS = 15
 #: Chalk is this much lighter than translucent rice, and covers at least half of a chalky grain.
 _CHALK, _CHALKY = 1.1, 0.5
 #: A stain is this dark, or this far in CIELAB's a and b, and covers at least this much.
-_DARK, _TINT, _STAINED = 0.7, 18, 0.2
+_DARK, _TINT, STAINED = 0.7, 18, 0.2
 _BURNT_OUT = 255 / _CHALK - 4
 
 
@@ -34,7 +34,7 @@ def find_blemishes(tray: Tray) -> tuple[Mask | None, Mask]:
     usual = _among_neighbours(grain_colours, pieces.centres, pieces.graded)
     lightness = colours[:, 0] / (usual[owners, 0] + 1)
     tinted = np.hypot(*(colours - usual[owners])[:, 1:].T) > _TINT
-    discoloured = pieces.graded & (means((lightness < _DARK) | tinted) > _STAINED)
+    discoloured = pieces.graded & (means((lightness < _DARK) | tinted) > STAINED)
     level, *tint = np.median(usual, axis=0)
     backdrop = tray.scatter.backdrop
     darker = np.median(backdrop.background.mean(axis=2) / (backdrop.things.mean(axis=2) + 1)) < 0.75

@@ -17,6 +17,7 @@ class Grain:
     `kind` is "whole", "broken", "clump", "cut" (by the frame) or "foreign"; only the first two are
     measured. `count` is how many grains it stands for. `variety` is None unless one is named;
     `variety_status` is "ok", "unsure" or "unfamiliar" for a grain that a model has judged.
+    `damaged_percent` is the share of its area in which a taught outliner finds damage.
     """
 
     path: str
@@ -35,6 +36,7 @@ class Grain:
     shape_class: str | None = None
     chalky: bool | None = None
     discoloured: bool | None = None
+    damaged_percent: float | None = None
     variety: str | None = None
     confidence: float | None = None
     variety_status: str | None = None
@@ -79,6 +81,7 @@ class TrayRow:
     purity: float | None = None
     notes: list[str] = field(default_factory=list)
     overlay: str | None = None
+    mask: str | None = None
     grains: list[Grain] = field(default_factory=list, repr=False)
 
 
@@ -91,7 +94,7 @@ class Grains(RowList[Grain]):
 class TrayRows(RowList[TrayRow]):
     """A list of `TrayRow`, with the `model` that named the varieties and the one to `expect`."""
 
-    row_type, left_out = TrayRow, ("grains",)
+    row_type, hidden = TrayRow, ("grains",)
 
     def __init__(
         self, rows: Iterable[TrayRow] = (), model: "Model | None" = None, expect: str | None = None

@@ -4,10 +4,10 @@ import numpy as np
 
 from handlens.grain.breakage import find_broken
 from handlens.grain.kernel import SIDE, ManyGrainsError, kernel_window
-from handlens.grain.marker_sheet import shows_markers
 from handlens.grain.tray import read_tray
 from handlens.photos.source import Photo, Skipped, picture_of
 from handlens.photos.view import View
+from handlens.regions.marker_sheet import shows_markers
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Floats, Pixels
 

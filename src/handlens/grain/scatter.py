@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.grain.backdrop import Backdrop, find_backdrop
+from handlens.grain.backdrop import Backdrop, backdrop_around, find_backdrop
 from handlens.grain.touching import is_single, notch_depth, part_clump, sides_of
 from handlens.regions.resizing import stretched, within, zoomed
 from handlens.support.errors import UnreadablePhotoError
@@ -45,24 +45,35 @@ class Scatter:
     backdrop: Backdrop
 
 
-def find_grains(photo: Pixels) -> Scatter:
-    """Outline grains, clumps that cannot be parted, and foreign things, in reading order."""
+def find_grains(photo: Pixels, taught: Floats | None = None) -> Scatter:
+    """Outline grains, clumps that cannot be parted, and foreign things, in reading order.
+
+    `taught` is a map of the chance that each place is a grain, which then stands in for colour.
+    """
     glance = within(photo, 1600)
-    backdrop = find_backdrop(glance)
+    backdrop = find_backdrop(glance) if taught is None else backdrop_around(glance, taught > 0.5)
     if backdrop is None:
         raise NoGrainsError("nothing stands out from the background: use a sheet of another colour")
-    width, squares = _usual_size(backdrop.strength(glance))
+    width, squares = _usual_size(
+        backdrop.strength(glance) if taught is None else stretched(taught, glance.shape)
+    )
     width *= photo.shape[1] / glance.shape[1]
     if width < NARROWEST:
         raise NoGrainsError(f"the grains are under {NARROWEST} pixels wide: come closer")
     zoom = min(_WORKING_WIDTH / width, np.sqrt(_MOST_PIXELS / photo[..., 0].size))
     picture, width = zoomed(photo, zoom), width * zoom
-    strength = _evened(backdrop.strength(picture), width)
-    mask = (strength > 0.5).view(np.uint8) | _odd_things(picture, backdrop, strength, width)
+    if taught is None:
+        strength = _evened(backdrop.strength(picture), width)
+        mask = (strength > 0.5).view(np.uint8) | _odd_things(picture, backdrop, strength, width)
+    else:
+        strength = np.asarray(
+            cv2.GaussianBlur(stretched(taught, picture.shape), (0, 0), width / 20)
+        )
+        mask = (strength > 0.5).view(np.uint8)
     mask = np.asarray(cv2.medianBlur(mask, 3), np.uint8)
     if np.count_nonzero(mask) > 3 * MOST_GRAINS * width**2:
         raise NoGrainsError(_TOO_MANY)
-    borders = stretched(backdrop.borders().astype(np.uint8), mask.shape)
+    borders = stretched((backdrop.borders() & (taught is None)).astype(np.uint8), mask.shape)
     outlines = [
         part
         for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]

@@ -6,20 +6,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from handlens.extraction.workers import Reading, in_order
-from handlens.grain.blemishes import find_blemishes
+from handlens.grain.blemishes import STAINED, find_blemishes
 from handlens.grain.breakage import Breakage, find_broken
 from handlens.grain.classes import length_class, shape_class
 from handlens.grain.lot import model_and_variety, pooled
+from handlens.grain.masks import damaged_percents, mask_png
 from handlens.grain.overlay import overlay
 from handlens.grain.pieces import KINDS
 from handlens.grain.rows import Grain, TrayRow, TrayRows
 from handlens.grain.scatter import NoGrainsError
 from handlens.grain.tray import Tray, read_tray
+from handlens.outlines.masks import MaskFolder
 from handlens.photos.copying import OutputFolder
 from handlens.photos.find import Photos, gather
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import Photo, at_scale, check_positive
 from handlens.photos.view import FULL_VIEW
+from handlens.regions.marker_sheet import HiddenMarkerError
 from handlens.splits.repeats import DUPLICATE, duplicate_of, find_repeats
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.files import safe_name
@@ -28,6 +31,8 @@ from handlens.support.typed import PathLike
 
 if TYPE_CHECKING:
     from handlens.model.model import Model
+    from handlens.outlines.head import PixelHead
+    from handlens.outlines.outliner import Outliner
 
 #: With more of its grains in clumps than this, a tray's count is a rough one.
 _MOST_CLUMPED = 0.25
@@ -49,6 +54,8 @@ class _Asked:
     whole_px: float | None
     reading: Reading
     with_overlay: bool
+    with_mask: bool
+    outlines: "PixelHead | None"
 
 
 @public
@@ -56,11 +63,13 @@ def survey_grains(
     photos: Photos,
     model: "Model | PathLike | None" = None,
     *,
+    outlines: "Outliner | PathLike | None" = None,
     expect: str | None = None,
     px_per_mm: float | None = None,
     whole_length: float | None = None,
     whole_length_px: float | None = None,
     overlays: PathLike | None = None,
+    masks: PathLike | None = None,
     jobs: int | None = None,
     cache: bool = True,
     progress: bool = True,
@@ -97,6 +106,11 @@ def survey_grains(
     reading = Reading(jobs, cache, progress)
     found = [at_scale(photo, px_per_mm) for photo in gather(photos)]
     folder = None if overlays is None else OutputFolder(Path(overlays))
+    mask_folder, head = None if masks is None else MaskFolder(Path(masks), found), None
+    if outlines is not None:
+        from handlens.outlines.outliner import as_head
+
+        head = as_head(outlines)
     asked = _Asked(
         judge,
         expect,
@@ -104,6 +118,8 @@ def survey_grains(
         whole_length_px,
         replace(reading, progress=progress and len(found) == 1),
         folder is not None,
+        mask_folder is not None,
+        head,
     )
     same, order = find_repeats(found, reading)
     # With a model, it is the grains of one photo that run side by side.
@@ -112,22 +128,29 @@ def survey_grains(
     )
     rows: dict[int, TrayRow] = {}
     counted: dict[int, int] = {}
-    for at, (row, drawn) in zip(order, results, strict=True):
+    for at, (row, drawn, mask) in zip(order, results, strict=True):
         if row.count is not None and (first := counted.setdefault(same[at], at)) != at:
             row = TrayRow(row.path, DUPLICATE, duplicate_of(found[first]))
         elif folder and drawn:
             name = f"{safe_name(Path(row.path).stem)}.jpg"
             row = replace(row, overlay=str(folder.add_drawing(name, drawn)))
+        if mask_folder and mask and row.count is not None:
+            row = replace(row, mask=mask_folder.add(found[at], mask))
         rows[at] = row
     return TrayRows((rows[at] for at in range(len(found))), judge, expect)
 
 
-def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None]:
+def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None, bytes | None]:
+    """Return a photo's row, and the content of its overlay's and its mask's files."""
     try:
-        tray = read_tray(photo, asked.model.recipe.view if asked.model else FULL_VIEW)
+        tray = read_tray(
+            photo, asked.model.recipe.view if asked.model else FULL_VIEW, asked.outlines
+        )
     except UnreadablePhotoError as error:
-        status = "unfamiliar" if isinstance(error, NoGrainsError) else "unreadable"
-        return TrayRow(photo.path, status, str(error)), None
+        status = (
+            "unfamiliar" if isinstance(error, NoGrainsError | HiddenMarkerError) else "unreadable"
+        )
+        return TrayRow(photo.path, status, str(error)), None, None
     if asked.whole_mm and not tray.px_per_mm:
         raise HandlensError(
             f"the scale of {photo.path} is not known: give --px-per-mm, or --whole-length-px"
@@ -140,14 +163,15 @@ def _survey(photo: Photo, asked: _Asked) -> tuple[TrayRow, bytes | None]:
 
         grains = with_varieties(tray, grains, asked.model, asked.reading)
     row = _judged(_row(tray, breakage, grains, asked), breakage)
-    return row, jpeg_of(
-        overlay(tray.scatter, grains, asked.expect), 88
-    ) if asked.with_overlay else None
+    drawn = jpeg_of(overlay(tray.scatter, grains, asked.expect), 88) if asked.with_overlay else None
+    return row, drawn, mask_png(tray) if asked.with_mask else None
 
 
 def _grains(tray: Tray, breakage: Breakage) -> list[Grain]:
     pieces, zoom, scale = tray.pieces, tray.scatter.zoom, tray.px_per_mm
     chalky, discoloured = find_blemishes(tray)
+    if (damaged := damaged_percents(tray)) is not None:
+        discoloured = damaged > 100 * STAINED
     grains = []
     for index, (kind, count) in enumerate(zip(pieces.kinds, pieces.counts.tolist(), strict=True)):
         row, column = (round(place / zoom) for place in pieces.centres[index].tolist())
@@ -170,6 +194,7 @@ def _grains(tray: Tray, breakage: Breakage) -> list[Grain]:
                 shape_class=shape_class(length / width) if whole else None,
                 chalky=None if chalky is None else bool(chalky[index]),
                 discoloured=bool(discoloured[index]),
+                damaged_percent=None if damaged is None else round(float(damaged[index]), 1),
             )
         grains.append(grain)
     return grains

@@ -1,4 +1,4 @@
-"""Leaves on a plain background, and the lesions on them.
+"""Leaves on a plain background, and the lesions on them, by colour alone and with no network.
 
 Colours are judged against the photo's own background and the leaf's own healthy green, so that
 tinted paper, shadows and pale streaks do not mislead as they do fixed thresholds.
@@ -57,14 +57,18 @@ def find_leaves(picture: Pixels, *, overlapping: bool = False) -> Leaves | None:
     kept = kept[[_is_leaf_coloured(smooth[labels == label]) for label in kept]]
     if not len(kept):
         return None
-    # Numbered down the page, or across it if the leaves stand upright.
+    return Leaves(in_page_order(labels, stats, kept), len(kept), paper.astype(np.uint8))
+
+
+def in_page_order(labels: Array, stats: Array, kept: Array) -> Array:
+    """Number the `kept` pieces from 1: down the page, or across it if they stand upright."""
     upright = stats[kept, cv2.CC_STAT_HEIGHT].sum() > stats[kept, cv2.CC_STAT_WIDTH].sum()
     middles = 2 * stats[kept, :2] + stats[kept, 2:4]
     numbers = np.zeros(len(stats), np.int32)
     numbers[kept[np.argsort(middles[:, 0 if upright else 1], kind="stable")]] = np.arange(
         1, len(kept) + 1
     )
-    return Leaves(numbers[labels], len(kept), paper.astype(np.uint8))
+    return numbers[labels]
 
 
 def find_lesions(picture: Pixels, leaf: Mask) -> Mask:

@@ -5,32 +5,41 @@ from typing import Any
 from handlens.descriptors.colour import MOMENTS
 from handlens.descriptors.inputs import CHANNELS
 from handlens.extraction.steps import Step
-from handlens.model.general import HUE_SATURATION, INT8, moment_steps, pixel_pairs
+from handlens.model.general import HUE_SATURATION, moment_steps, pixel_pairs
 from handlens.model.recipe import Recipe
-from handlens.photos.view import FULL_VIEW, View
-
-#: Fine enough for leaf smut's spots when the leaf spans the frame.
-LEAF_VIEW = View("within", 1536)
+from handlens.outlines.shot import OUTLINE_VIEW
+from handlens.photos.view import FULL_VIEW
 
 
 def _lesion(descriptor: str, prefix: str = "", **options: Any) -> Step:
-    return Step(descriptor, options, "lesion", LEAF_VIEW, prefix=f"lesion_{prefix}", subject="leaf")
+    return Step(
+        descriptor, options, "lesion", OUTLINE_VIEW, prefix=f"lesion_{prefix}", subject="leaf"
+    )
 
 
 # Only lesions are measured: healthy tissue tells the variety and the light, not the disease.
 LEAF = Recipe(
     "leaf",
     (
-        *moment_steps("lesion", subject="leaf", view=LEAF_VIEW),
+        *moment_steps("lesion", subject="leaf", view=OUTLINE_VIEW),
         _lesion("colour_histogram", **HUE_SATURATION, ranges=[[0, 60], [0, 255]]),
         _lesion("glcm_statistics", "distance1_", **pixel_pairs(1)),
         _lesion("lbp_histogram", "radius1_", points=8, radius=1),
         _lesion("haar_statistics", space="lab"),
         _lesion("gabor_statistics", scales=4, orientations=4, step=4),
         _lesion("spot_sizes"),
-        Step("dinov2_embedding", INT8, "tiles", LEAF_VIEW, subject="leaf"),
+        Step("dinov2_lesions", view=OUTLINE_VIEW),
     ),
-    {"colour": 1, "texture": 1, "spots": 1, "embedding": 4},
+    {"colour": 1, "texture": 1, "spots": 1, "embedding": 14},
+)
+#: The built-in model's recipe. The measurements of the preset tell one source from another.
+ANY_SOURCE = Recipe(
+    "leaf-symptoms",
+    (
+        Step("dinov2_lesions", {"scene": False}, view=OUTLINE_VIEW),
+        Step("dinov2_lesion_form", view=OUTLINE_VIEW, family="spots"),
+    ),
+    {"embedding": 10, "spots": 1},
 )
 
 

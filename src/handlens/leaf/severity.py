@@ -5,40 +5,44 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.leaf.outline import Leaves, find_lesions
+from handlens.leaf.finding import Outlined
+from handlens.outlines.drawing import DOUBTED_COLOUR, SUBJECT_COLOUR, draw_damage, draw_outline
+from handlens.outlines.greys import BACKGROUND, SOUND
 from handlens.support.typed import Mask, Pixels
 
 #: Below this share, marks cannot be told from dust, and the leaf counts as free of lesions.
 _LEAST_AFFECTED = 0.0005
 #: The narrowest leaf, in pixels of the working picture, whose rim does not swamp it.
-NARROWEST = 16
-_LEAF_OUTLINE, _LESION_OUTLINE = (0, 110, 255), (255, 0, 200)
+_NARROWEST = 8
+TOO_SMALL = "the leaf is too few pixels wide: come closer"
 
 
 @dataclass(frozen=True, eq=False)
 class Blade:
-    """One leaf of a picture. Its masks cover `box`; lengths are in the picture's pixels."""
+    """One leaf of a picture. Its masks cover `box`; lengths are in the picture's pixels.
+
+    `doubt` says why its figures must not be used. `has_traces` is set if it has any damage, even
+    too little to count as `lesions`.
+    """
 
     box: tuple[slice, slice]
     leaf: Mask
     lesions: Mask
+    has_traces: bool
+    kind_percent: dict[str, float]
+    doubt: str | None
     lesion_count: int
     longest_lesion: float
-    length: float
     cut_by_frame: bool
-
-    @property
-    def width(self) -> float:
-        return np.count_nonzero(self.leaf) / self.length
 
     @property
     def affected_percent(self) -> float:
         return float(100 * np.count_nonzero(self.lesions) / np.count_nonzero(self.leaf))
 
 
-def measure_blades(picture: Pixels, leaves: Leaves) -> list[Blade]:
+def measure_blades(leaves: Outlined) -> list[Blade]:
     blades = []
-    for number in range(1, leaves.count + 1):
+    for number, doubt in enumerate(leaves.doubts, start=1):
         whole = leaves.labels == number
         left, top, width, height = cv2.boundingRect(whole.view(np.uint8))
         margin = 8 + min(width, height) // 4  # some background, so that the leaf is found again
@@ -47,9 +51,15 @@ def measure_blades(picture: Pixels, leaves: Leaves) -> list[Blade]:
             slice(max(0, left - margin), left + width + margin),
         )
         leaf = np.ascontiguousarray(whole[box])
-        lesions = find_lesions(np.ascontiguousarray(picture[box]), leaf)
-        if np.count_nonzero(lesions) < _LEAST_AFFECTED * np.count_nonzero(leaf):
-            lesions[:] = False
+        greys, area = leaves.greys[box], np.count_nonzero(leaf)
+        damage = leaf & (greys != SOUND)
+        lesions = damage & (np.count_nonzero(damage) >= _LEAST_AFFECTED * area)
+        by_kind = {
+            name: round(100 * int(np.count_nonzero(lesions & (greys == grey))) / int(area), 2)
+            for grey, name in leaves.kinds.items()
+            if len(leaves.kinds) > 1
+        }
+        doubt = doubt or (TOO_SMALL if area / _longest(leaf) < _NARROWEST else None)
         cut = (
             left == 0
             or top == 0
@@ -57,40 +67,39 @@ def measure_blades(picture: Pixels, leaves: Leaves) -> list[Blade]:
             or top + height == whole.shape[0]
         )
         count = cv2.connectedComponents(lesions.view(np.uint8))[0] - 1
-        blades.append(Blade(box, leaf, lesions, count, _longest(lesions), _longest(leaf), cut))
+        traces, longest = bool(damage.any()), _longest(lesions)
+        blades.append(Blade(box, leaf, lesions, traces, by_kind, doubt, count, longest, cut))
     return blades
 
 
-def alone(picture: Pixels, leaves: Leaves, blade: Blade) -> Pixels:
+def alone(picture: Pixels, leaves: Outlined, blade: Blade) -> Pixels:
     """Return a picture of one leaf, its neighbours painted over with the background's colour."""
     others = ((leaves.labels[blade.box] > 0) & ~blade.leaf).view(np.uint8)
     hidden = (cv2.dilate(others, np.ones((7, 7), np.uint8)) > 0) & ~blade.leaf
-    return np.where(hidden[:, :, None], leaves.background, picture[blade.box])
+    bare = picture[::4, ::4][leaves.greys[::4, ::4] == BACKGROUND]
+    colour = np.median(bare, axis=0) if len(bare) else np.full(3, 255)
+    return np.where(hidden[:, :, None], colour.astype(np.uint8), picture[blade.box])
 
 
-def overlay(picture: Pixels, blades: list[Blade]) -> Pixels:
-    """Outline each leaf in blue and its lesions in magenta, with its number and percentage."""
+def overlay(picture: Pixels, leaves: Outlined, blades: list[Blade]) -> Pixels:
+    """Outline each leaf and its lesions, with its number and percentage."""
     canvas, scale = picture.copy(), max(0.35, max(picture.shape) / 1500)
+    colours = [DOUBTED_COLOUR if blade.doubt else SUBJECT_COLOUR for blade in blades]
+    counted = np.zeros_like(leaves.greys)
     for blade in blades:
-        corner = blade.box[1].start, blade.box[0].start
-        for mask, colour in ((blade.leaf, _LEAF_OUTLINE), (blade.lesions, _LESION_OUTLINE)):
-            outlines = cv2.findContours(
-                mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE, offset=corner
-            )[0]
-            cv2.drawContours(canvas, outlines, -1, colour, 1 + (scale > 0.7))
-    for number, blade in enumerate(blades, start=1):
-        text = (
-            f"{number}: {blade.affected_percent:.1f}%" if blade.width >= NARROWEST else str(number)
-        )
+        np.copyto(counted[blade.box], leaves.greys[blade.box], where=blade.lesions)
+    draw_damage(canvas, counted, leaves.kinds)
+    for number, colour in enumerate(colours, start=1):
+        draw_outline(canvas, leaves.labels == number, colour)
+    for number, (blade, colour) in enumerate(zip(blades, colours, strict=True), start=1):
+        text = f"{number}: " + ("left out" if blade.doubt else f"{blade.affected_percent:.1f}%")
         (width, height), _ = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)
         row, column = np.argwhere(blade.leaf)[0] + (blade.box[0].start, blade.box[1].start)
         left, bottom = (
             int(max(0, min(column, canvas.shape[1] - width - 8))),
             int(max(row, height + 10)),
         )
-        cv2.rectangle(
-            canvas, (left, bottom - height - 10), (left + width + 8, bottom), _LEAF_OUTLINE, -1
-        )
+        cv2.rectangle(canvas, (left, bottom - height - 10), (left + width + 8, bottom), colour, -1)
         cv2.putText(
             canvas,
             text,

@@ -52,6 +52,17 @@ class OutputFolder:
         """Write a picture that handlens drew, and return where it is."""
         return self._add(output_of(file, content, drawn=True), content)
 
+    def redraw(self, file: str, content: bytes) -> Path | None:
+        """Write a drawing in place of an earlier one. Returns None if a user's file is there."""
+        target, output = self.folder / file, output_of(file, content, drawn=True)
+        ours = {listed.sha256 for listed in self._listed if listed.file == file and listed.drawn}
+        if os.path.lexists(target) and digest_of(PhotoFile(str(target))) not in ours:
+            return None
+        self._note(output)
+        with atomic_write(target, one_of_many=True) as stream:
+            stream.write(content)
+        return target
+
     def _add(self, output: Output, content: bytes) -> Path:
         names = numbered_names(self.folder / output.file)
         target = next(names)

@@ -15,7 +15,7 @@ from handlens.photos.table import TABLE_SUFFIXES, read_table
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.typed import PathLike
 
-_COLUMNS = {
+COLUMNS = {
     "path": ("path", "filepath", "imagepath", "file", "filename", "image", "photo"),
     "label": ("label", "class", "category"),
     "group": ("group",),
@@ -146,9 +146,7 @@ def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool)
 
 def _from_table(table: Path, need_labels: bool) -> Dataset:
     required = ("path", "label") if need_labels else ("path",)
-    rows = read_table(
-        table, _COLUMNS, required, {name: _LOOSER_HEADINGS[name] for name in required}
-    )
+    rows = read_table(table, COLUMNS, required, {name: _LOOSER_HEADINGS[name] for name in required})
     wanted = [
         Wanted(
             row.number,

@@ -26,6 +26,7 @@ from handlens.photos.made import (
     folder_of,
     is_evidence,
 )
+from handlens.photos.marks import marks_among
 from handlens.photos.source import CLOSED, Photo, PhotoArray, PhotoFile
 from handlens.photos.zips import name_of, open_zip, unreadable_names
 from handlens.support.errors import HandlensError, UsageError
@@ -83,12 +84,14 @@ def list_pictures(root: Path, deepest: float = math.inf) -> Listing:
 
 
 def list_photos(root: Path, *, labelled: bool = False, deepest: float = math.inf) -> Listing:
-    """List a folder or a zip without the pictures that handlens wrote there.
+    """List a folder or a zip without photos' marks, or the pictures that handlens wrote there.
 
     Sorted copies are kept if their folder is what was asked for: `root` itself or, in a zip or
     among `labelled` photos, a split or a folder that is merely wrapped in `root`.
     """
     listing = list_pictures(root, deepest)
+    marks = marks_among(photo.path for _, photo in listing.photos)
+    listing.photos[:] = [entry for entry in listing.photos if entry[1].path not in marks]
     pictures = dict(listing.photos)
     made = drawn_among(pictures, listing.evidence, root)
     if len(made) == len(pictures) and (OUTPUT_LIST,) in listing.evidence:
@@ -144,7 +147,8 @@ def gather(photos: Photos) -> list[Photo]:
             found += [inner for _, inner in listing.photos + listing.closed]
         elif isinstance(photo, PhotoArray) or not _is_litter(path.name):
             found.append(photo)
-    return found
+    marks = marks_among(photo.path for photo in found)
+    return [photo for photo in found if photo.path not in marks]
 
 
 def require_photos(found: Sized, given: Iterable[Path]) -> None:

@@ -9,6 +9,7 @@ from PIL import ExifTags, Image
 
 from handlens.photos.formats import open_image
 
+MM_AN_INCH = 25.4
 _TAGS = ExifTags.Base
 _SCANNER = re.compile(r"(?i)scan|perfection|expression|\bsane\b|\blide\b|twain|naps2|silverfast")
 

@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from handlens.photos.find import normalised
 from handlens.support.errors import HandlensError
@@ -19,6 +20,10 @@ from handlens.support.words import quoted
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
 MAX_TABLE_BYTES = 100 * 2**20
 _HEADER_WITHIN = 30
+
+
+class NoHeaderError(HandlensError):
+    """A table lacks the columns that were asked for."""
 
 
 @dataclass(frozen=True)
@@ -34,20 +39,22 @@ def read_table(
     columns: Mapping[str, Collection[str]],
     required: Collection[str],
     looser: Mapping[str, Collection[str]] | None = None,
+    *,
+    stream: IO[bytes] | None = None,
 ) -> list[Row]:
     """Read the rows under the first header that has the `required` columns.
 
     `columns` gives each known column's accepted headings, best first, in lower case and without
     spaces. Other columns keep their own heading. The `looser` headings are accepted as well if
-    there is no header without them.
+    there is no header without them. With a `stream`, that is read and `path` only names it.
     """
-    if path.stat().st_size > MAX_TABLE_BYTES:
+    with explaining("read", path), stream or path.open("rb") as source:
+        content = source.read(MAX_TABLE_BYTES + 1)
+    if len(content) > MAX_TABLE_BYTES:
         raise HandlensError(
             f"{path} is larger than the limit of {MAX_TABLE_BYTES >> 20} MB a table"
         )
     is_workbook = path.suffix.lower().startswith(".xls")
-    with explaining("read", path):
-        content = path.read_bytes()
     workbook = _sheets(path, content) if is_workbook else None
     wider = {name: (*usual, *(looser or {}).get(name, ())) for name, usual in columns.items()}
     attempts = (
@@ -70,7 +77,7 @@ def read_table(
         except csv.Error as error:
             if set(required) <= set(names):  # before the header, it is the wrong separator
                 raise HandlensError(f"{path} has a stray or unclosed quote ({error})") from None
-    raise HandlensError(f"{path} needs a header row with the columns {quoted(list(required))}")
+    raise NoHeaderError(f"{path} needs a header row with the columns {quoted(list(required))}")
 
 
 def _rows(

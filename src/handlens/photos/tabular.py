@@ -77,20 +77,20 @@ class Tabular(ABC):
 
 
 class RowList(list[Row], Tabular, Generic[Row]):
-    """A list of dataclasses of one `row_type`, whose table has their fields but `left_out`."""
+    """A list of dataclasses of one `row_type`, whose table has their fields but the `hidden`."""
 
     row_type: ClassVar[type]
-    left_out: ClassVar[Collection[str]] = ()
+    hidden: ClassVar[Collection[str]] = ()
 
     def _table(self) -> Iterator[Sequence[object]]:
-        return table_of(self.row_type, self, self.left_out)
+        return table_of(self.row_type, self, self.hidden)
 
 
 def table_of(
-    row_type: Any, rows: Sequence[Any], left_out: Collection[str] = ()
+    row_type: Any, rows: Sequence[Any], hidden: Collection[str] = ()
 ) -> Iterator[list[object]]:
     """Yield a header and a row for each dataclass: its fields, then its user's `columns`."""
-    names = [field.name for field in fields(row_type) if field.name not in ("columns", *left_out)]
+    names = [field.name for field in fields(row_type) if field.name not in ("columns", *hidden)]
     given = [getattr(row, "columns", {}) for row in rows]
     carried = list(dict.fromkeys(name for columns in given for name in columns))
     yield [*names, *(f"given {name}" if name in names else name for name in carried)]

@@ -159,6 +159,22 @@ def epochs_figure(title: str, series: Mapping[str, Sequence[float]]) -> Markup:
     return _plot(f"{title} by epoch", across, up, lines)
 
 
+def progress_figures(
+    across_title: str, up_title: str, series: Mapping[str, Mapping[int, float]]
+) -> list[Markup]:
+    """Draw each series' values by day. Many series get several figures, with the same axes."""
+    lines = [(name, [*points], [*points.values()]) for name, points in series.items() if points]
+    across = _Axis(
+        across_title, _ticks_from_zero(max(5, *(max(days) for _, days, _ in lines))), "g"
+    )
+    up = _Axis(up_title, _ticks_from_zero(max(max(values) for *_, values in lines)), "g")
+    radii = [3.5] * max(len(days) for _, days, _ in lines)
+    return [
+        _plot(up_title, across, up, lines[start : start + len(_COLOURS)], radii=radii)
+        for start in range(0, len(lines), len(_COLOURS))
+    ]
+
+
 def _ticks_from_zero(highest: float) -> list[float]:
     sizes = np.outer(10.0 ** np.arange(-1, 12), [1, 2, 5]).ravel().tolist()
     step = next(size for size in sizes if highest <= 5 * size)

@@ -66,13 +66,20 @@ _ARGUMENTS: dict[str, tuple[_Kind, str]] = {
     "repeats": (_WHOLE, "How often to measure with other folds. The figures are the means."),
     "seed": (_WHOLE, "Decides which photos are learnt from together. It changes no saved model."),
     "overlays": (_PATH, "A folder in which to write a picture of what was measured in each photo."),
+    "masks": (_PATH, "A folder in which to write x.mask.png for each photo x.jpg."),
+    "outlines": (
+        _checked_on_reading("Outliner or path"),
+        "Outlines that `teach` has learnt, in place of the built-in ones.",
+    ),
     "crops": (_FLAG, "Take each picture for a face crop, and search for no face."),
     "scheduler": (_TEXT, "The address of a Dask scheduler, whose workers then measure the photos."),
     "jobs": (_WHOLE, "How many photos are read at once; by default, one for each core."),
     "cache": (_FLAG, "False neither reads nor writes the cache of measurements."),
     "progress": (_FLAG, "False hides the progress bar."),
-    **dict.fromkeys(("path", "folder", "gallery", "settings", "sort_into"), (_PATH, "")),
-    **dict.fromkeys(("preset", "name", "title", "disease", "expect", "patient"), (_TEXT, "")),
+    **dict.fromkeys(("path", "marked", "folder", "gallery", "settings", "sort_into"), (_PATH, "")),
+    **dict.fromkeys(
+        ("preset", "name", "title", "disease", "grades", "expect", "patient"), (_TEXT, "")
+    ),
     **dict.fromkeys(("whole_length", "whole_length_px"), (_NUMBER, "")),
     **dict.fromkeys(("dry_run", "learning_curve", "cnn"), (_FLAG, "")),
     "candidates": (_WHOLE, ""),

@@ -16,8 +16,11 @@ from handlens.web import (
     face_routes,
     grain_routes,
     leaf_routes,
+    outline_routes,
     project_routes,
     record_routes,
+    review_routes,
+    surveys,
 )
 from handlens.web.common import PAGE_HEADERS, media_type
 from handlens.web.guard import Guard
@@ -33,7 +36,10 @@ def project_app(folder: Path, token: str) -> FastAPI:
         project_routes,
         classifier_routes,
         leaf_routes,
+        review_routes,
         grain_routes,
+        outline_routes,
+        surveys,
         record_routes,
         face_routes,
     ):

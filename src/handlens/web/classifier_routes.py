@@ -28,7 +28,7 @@ from handlens.report.score_page import write_report
 from handlens.support.errors import HandlensError
 from handlens.web.common import PAGE_HEADERS, WORKING, ProjectId, Store, Uploads, csv_response, run
 from handlens.web.jobs import Job
-from handlens.web.projects import Project
+from handlens.web.projects import Item, Project
 from handlens.web.uploads import as_photo
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["classifier"])
@@ -123,7 +123,8 @@ def _loaded(path: Path, changed: int) -> Model:
     return load(path)
 
 
-def _train(project: Project, options: Training) -> dict[str, Any]:
+def labelled_photos(project: Project) -> tuple[Dataset, dict[str, Item]]:
+    """Return the photos that have a class, and each one by its name in that dataset."""
     items = sorted(
         (item for item in project.saved.photos if item.label),
         key=lambda item: (item.label, item.name, item.id),
@@ -139,7 +140,11 @@ def _train(project: Project, options: Training) -> dict[str, Any]:
         Sample(replace(project.photo(item), path=name), name, str(item.label))
         for name, item in names.items()
     ]
-    dataset = Dataset(samples, sorted({sample.label for sample in samples}), [])
+    return Dataset(samples, sorted({sample.label for sample in samples}), []), names
+
+
+def _train(project: Project, options: Training) -> dict[str, Any]:
+    dataset, names = labelled_photos(project)
     recipe, reading = (
         preset_recipe(options.preset, pretrained=options.pretrained),
         Reading(progress=False),

@@ -12,6 +12,7 @@ from handlens.extraction.cache import forget
 from handlens.photos.find import is_hidden
 from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.web.common import Name, ProjectId, Store, Uploads, file_response
+from handlens.web.leaf_routes import add_to_trial
 from handlens.web.projects import Item, Kind, Project
 from handlens.web.uploads import Received, check_room, keep, tidy_label, unpacked
 
@@ -105,11 +106,18 @@ def add_photos(
     by_folder: Annotated[
         bool, Form(description="Take classes from the folders in their names.")
     ] = False,
+    plot: Annotated[Name | None, Form(description="For leaves that are in no folder.")] = None,
 ) -> Received:
-    """Add photos or zips. In a classifier, those without a class are there to be tried."""
+    """Add photos or zips. In a classifier, those without a class are there to be tried.
+
+    A project of leaves takes tables too.
+    """
     project = store.get(project_id)
     if project.saved.kind == "face":
         raise HandlensError("a gallery keeps no photos: enrol them")
+    if project.saved.kind == "leaf":
+        with project.receiving():
+            return add_to_trial(project, files, plot)
     with project.receiving(), unpacked(project, files) as found:
         return keep(
             project,

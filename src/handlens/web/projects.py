@@ -27,7 +27,10 @@ _FILE = "project.json"
 
 @dataclass
 class Item:
-    """An uploaded photo. In a classifier, one without a `label` is there to be tried."""
+    """An uploaded photo. In a classifier, one without a `label` is there to be tried.
+
+    Among leaves, `label` is a diagnosis that a person has confirmed.
+    """
 
     id: str
     name: str
@@ -120,6 +123,10 @@ class Project:
     def thumbnail(self, photo: str) -> Path:
         return self.folder / "thumbnails" / f"{photo}.jpg"
 
+    def marks(self, photo: str, suffix: str) -> Path:
+        """Return the place of a photo's strokes (".json"), or of its accepted mask (".png")."""
+        return self.folder / "marks" / f"{photo}{suffix}"
+
     def discard(self, items: list[Item]) -> None:
         gone = {item.id for item in items}
         with self.changing() as saved:
@@ -127,6 +134,8 @@ class Project:
         for identifier in gone:
             (self.folder / "photos" / identifier).unlink(missing_ok=True)
             self.thumbnail(identifier).unlink(missing_ok=True)
+            for suffix in (".json", ".png"):
+                self.marks(identifier, suffix).unlink(missing_ok=True)
 
     def require_idle(self) -> None:
         if self.job and self.job.running:

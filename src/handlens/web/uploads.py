@@ -3,7 +3,7 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -13,6 +13,7 @@ from fastapi import UploadFile
 from handlens.extraction.workers import Reading, in_order
 from handlens.photos.dataset import read_dataset
 from handlens.photos.find import is_hidden, list_photos, normalised
+from handlens.photos.marks import marks_ending
 from handlens.photos.preview import jpeg_of
 from handlens.photos.source import PhotoFile, Skipped, picture_of
 from handlens.photos.view import View
@@ -49,9 +50,14 @@ def tidy_label(text: str) -> str:
 
 @contextmanager
 def unpacked(
-    project: Project, uploads: Sequence[UploadFile]
+    project: Project,
+    uploads: Sequence[UploadFile],
+    on_zip: Callable[[Path, str], None] | None = None,
 ) -> Iterator[list[tuple[PhotoFile, str]]]:
-    """Yield each photo, those in zips too, with the class that its folder suggests."""
+    """Yield each photo, those in zips too, with the class that its folder suggests.
+
+    With `on_zip`, which gets each zip's file and name, a zip counts as a folder of that name.
+    """
     (project.folder / "incoming").mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(
         dir=project.folder / "incoming", ignore_cleanup_errors=True
@@ -60,7 +66,16 @@ def unpacked(
         for number, upload in enumerate(uploads):
             name = PurePosixPath(_name(upload.filename))
             if name.suffix.lower() == ".zip":
-                found += _in_zip(upload, Path(scratch, f"{number}.zip"))
+                inside = _in_zip(upload, file := Path(scratch, f"{number}.zip"))
+                if on_zip is not None:
+                    wraps = all(photo.path.startswith(f"{name.stem}/") for photo, _ in inside)
+                    folder = name.parent if wraps else name.with_suffix("")
+                    inside = [
+                        (replace(photo, path=str(folder / photo.path)), label)
+                        for photo, label in inside
+                    ]
+                    on_zip(file, str(folder))
+                found += inside
             elif not any(map(is_hidden, name.parts)):
                 found.append((as_photo(upload), name.parent.name))
         if len(found) + len(project.saved.photos) > MOST_PHOTOS:
@@ -85,6 +100,8 @@ def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Re
         photo, label = pair
         if label == "":
             return Skipped(photo.path, "not in a class folder: drop it on its class")
+        if project.saved.kind in ("leaf", "grain") and marks_ending(photo.path):
+            return Skipped(photo.path, "it is a mask or strokes, not a photo")
         try:
             small = picture_of(photo, View("within", 400))
         except UnreadablePhotoError as error:

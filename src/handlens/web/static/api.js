@@ -99,6 +99,7 @@ const PICKERS = {
   photos: ["Choose photos", { multiple: "" }],
   folder: ["Choose a folder", { webkitdirectory: "" }, ".desk"],
   zip: ["Choose a zip", { accept: ".zip" }],
+  table: ["Choose a table", { accept: ".csv,.tsv,.xlsx,.xlsm" }],
   camera: ["Take a photo", { accept: "image/*", capture: "environment" }, ".phone"],
 };
 

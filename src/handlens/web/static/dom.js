@@ -78,15 +78,16 @@ export function table(headings, rows) {
   return h(".scroll", { tabindex: 0 }, h("table", h("thead", h("tr", headings.map((heading) => h("th", heading)))), h("tbody", body)));
 }
 
-// Show the first of many, and more on demand.
-export function gallery(style, items, draw, first = 24) {
+// Show the first of many, and more on demand. `onmore` is told how many are then shown.
+export function gallery(style, items, draw, first = 24, onmore = () => {}) {
   const box = h(style);
   let shown = 0;
-  const more = button("", () => extend(100), ".more");
+  const more = button("", () => onmore(extend(100)), ".more");
   const extend = (count) => {
     more.before(...items.slice(shown, (shown += count)).map(draw));
     more.textContent = `+${items.length - shown}`;
     more.hidden = shown >= items.length;
+    return shown;
   };
   box.append(more);
   extend(first);

@@ -59,18 +59,20 @@ export class Page {
     return h("img", { src: `/api${this.path}/photos/${photo.id}/thumbnail`, alt: photo.name, loading: "lazy" });
   }
 
-  // Photos that wait to be measured or sorted.
-  inbox(text) {
-    const { photos } = this.project;
+  // Pressing one shows it larger, and offers to remove it.
+  thumbnails(photos, first) {
     const open = async (photo) => {
       if (await ask(photo.name, this.picture(photo), { delete: "Remove" })) await this.change("DELETE", `/photos/${photo.id}`);
     };
+    return gallery(".thumbs", photos, (photo) => button(this.picture(photo), () => open(photo)), first);
+  }
+
+  // Photos that wait to be measured or sorted.
+  inbox(text) {
+    const { photos } = this.project;
     return [
       dropZone(text, ["camera", "photos", "folder", "zip"], this.receiver()),
-      photos.length > 0 && [
-        h("p.hint", counted(photos.length, "photo")),
-        gallery(".thumbs", photos, (photo) => button(this.picture(photo), () => open(photo))),
-      ],
+      photos.length > 0 && [h("p.hint", counted(photos.length, "photo")), this.thumbnails(photos)],
     ];
   }
 }

@@ -1,11 +1,13 @@
 """The printable sheet that gives a photo its scale: a blue field inside four markers."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from handlens.grain.scatter import NoGrainsError
 from handlens.regions.resizing import within
-from handlens.support.typed import Floats, Pixels
+from handlens.support.errors import UnreadablePhotoError
+from handlens.support.typed import Array, Floats, Pixels
 
 #: All in mm. The page fits both A4 and US Letter paper at its true size.
 PAGE = (210, 279)
@@ -17,6 +19,29 @@ _MARKERS = {31: (15, 19), 32: (175, 19), 33: (175, 231), 34: (15, 231)}
 _BLUE = (30, 60, 150)
 #: The field is cut this far inside its edge, which is never quite where the markers say.
 _MARGIN = 2
+
+
+class HiddenMarkerError(UnreadablePhotoError):
+    """A photo shows some of the sheet's markers, but not all."""
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    """The sheet's field as seen from straight above. `warp` leads there from the photo."""
+
+    picture: Pixels
+    px_per_mm: float
+    warp: Array
+
+
+def mask_in_photo(mask: Pixels, shape: tuple[int, ...], field: Field | None) -> Pixels:
+    """Bring the mask of a shrunken photo, or of its `field`, to the photo's own `shape`."""
+    size = (shape if field is None else field.picture.shape)[1::-1]
+    mask = np.asarray(cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST_EXACT), np.uint8)
+    if field is None:
+        return mask
+    backwards = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
+    return np.asarray(cv2.warpPerspective(mask, field.warp, shape[1::-1], flags=backwards), "u1")
 
 
 def drawn_sheet(px_per_mm: int) -> Pixels:
@@ -32,17 +57,14 @@ def drawn_sheet(px_per_mm: int) -> Pixels:
     return page
 
 
-def field_of(photo: Pixels) -> tuple[Pixels, float] | None:
-    """Return the sheet's field as seen from straight above, and its pixels per mm.
-
-    Returns None for a photo without the sheet.
-    """
+def field_of(photo: Pixels) -> Field | None:
+    """Return None for a photo without the sheet."""
     grey = within(photo[..., 1], 1200)
     middles = _marker_middles(grey)
     if len(middles) < 2:
         return None
     if len(middles) < len(_MARKERS):
-        raise NoGrainsError("a marker of the sheet is hidden or cut off: show all four")
+        raise HiddenMarkerError("a marker of the sheet is hidden or cut off: show all four")
     seen = (
         (np.array([middles[number] for number in _MARKERS]) + 0.5) * photo.shape[1] / grey.shape[1]
     )
@@ -51,7 +73,7 @@ def field_of(photo: Pixels) -> tuple[Pixels, float] | None:
     wanted = (printed - FIELD[:2] - _MARGIN) * px_per_mm
     warp = cv2.getPerspectiveTransform((seen - 0.5).astype("f4"), (wanted - 0.5).astype("f4"))
     size = [round((FIELD[2 + axis] - FIELD[axis] - 2 * _MARGIN) * px_per_mm) for axis in (0, 1)]
-    return np.asarray(cv2.warpPerspective(photo, warp, size), np.uint8), float(px_per_mm)
+    return Field(np.asarray(cv2.warpPerspective(photo, warp, size), "u1"), float(px_per_mm), warp)
 
 
 def shows_markers(photo: Pixels) -> bool:

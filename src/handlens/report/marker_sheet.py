@@ -5,17 +5,17 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
 
-from handlens.grain.marker_sheet import drawn_sheet
-from handlens.grain.tray import MM_AN_INCH
 from handlens.photos.outputs import output_file
+from handlens.photos.resolution import MM_AN_INCH
+from handlens.regions.marker_sheet import drawn_sheet
 from handlens.support.errors import UsageError
 from handlens.support.public import public
 from handlens.support.typed import PathLike
 
 _PX_PER_MM = 10
 _LINES = {
-    23: "handlens grain sheet",
-    30: "Scatter the grains on the blue field, clear of its edge.",
+    23: "handlens marker sheet",
+    30: "Lay the grains or leaves on the blue field, clear of its edge.",
     36: "Photograph from above, with all four markers in view.",
     236: "Print at 100% (actual size). This bar must be 100 mm long:",
 }
@@ -23,7 +23,7 @@ _LINES = {
 
 @public
 def write_marker_sheet(path: PathLike) -> None:
-    """Write the sheet that gives photos of grains their scale. Print it at 100%.
+    """Write the sheet that gives photos of grains or leaves their scale. Print it at 100%.
 
     Parameters
     ----------

@@ -1,0 +1,70 @@
+"""What a project of leaves has beside its photos: the plots' names, and tables."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from handlens.leaf.listing import Listed, Review, in_its_folder, with_tables
+from handlens.leaf.tables import TrialTable
+from handlens.photos.source import PhotoFile
+from handlens.support.files import atomic_write, numbered_names
+from handlens.support.schema import TEXT, dict_of, list_of, record
+from handlens.web.marks import marks_of
+from handlens.web.projects import Project
+
+_FILE = "tables.json"
+#: The form of that file.
+_TABLES = list_of(record(TrialTable, name=TEXT, rows=list_of(dict_of(TEXT))))
+#: The plot of a photo that came in no folder.
+_UNNAMED = "photos"
+
+
+def tables_of(project: Project) -> list[TrialTable]:
+    path = project.folder / _FILE
+    return list(_TABLES.read(json.loads(path.read_bytes()))) if path.exists() else []
+
+
+def change_tables(project: Project, added: Sequence[TrialTable], removed: str = "") -> None:
+    """A table takes the place of an earlier one of its name."""
+    with project.changing() as saved:
+        tables = {table.name: table for table in (*tables_of(project), *added)}
+        tables.pop(removed, None)
+        with atomic_write(project.folder / _FILE) as stream:
+            stream.write(json.dumps(_TABLES.write(tables.values())).encode())
+        saved.stale = True
+
+
+def by_folders(project: Project) -> dict[str, Listed]:
+    """Return each photo by its id, in its folder's plot. Phones call all photos image.jpg, so names
+    that recur are numbered."""
+    listed, taken = {}, set()
+    for item in sorted(project.saved.photos, key=lambda item: item.name):
+        names = numbered_names(Path(item.name if "/" in item.name else f"{_UNNAMED}/{item.name}"))
+        taken.add(name := next(path for path in map(Path.as_posix, names) if path not in taken))
+        listed[item.id] = in_its_folder(replace(project.photo(item), path=name))
+    return listed
+
+
+def listed_photos(project: Project) -> dict[str, Listed]:
+    """Return each photo by its id, with all that its folders and the tables say."""
+    listed = by_folders(project)
+    return dict(zip(listed, with_tables([*listed.values()], tables_of(project)), strict=True))
+
+
+def reviewed_photos(project: Project) -> dict[str, Listed]:
+    """Return `listed_photos`, with what a person has decided about each."""
+    labels = {item.id: item.label for item in project.saved.photos}
+
+    def review(photo: str) -> Review:
+        mask = project.marks(photo, ".png")
+        accepted = PhotoFile(str(mask)) if mask.exists() else None
+        return Review(accepted, marks_of(project, photo).rejected, labels.get(photo))
+
+    listed = listed_photos(project)
+    return {photo: replace(entry, review=review(photo)) for photo, entry in listed.items()}
+
+
+def in_plot(name: str, plot: str, date: str | None = None) -> str:
+    """Return the name that puts a photo in this plot, and on this date."""
+    return "/".join(filter(None, (plot.strip("/"), date, PurePosixPath(name).name)))
