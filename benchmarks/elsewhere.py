@@ -15,7 +15,7 @@ from PIL import Image
 
 import handlens
 from benchmarks.harness import DATA, SEEDS, header, mean_of_seeds, percent, row
-from handlens.leaf.diseases import disease_named
+from handlens.leaf.diseases import SIGNS, disease_named
 from handlens.photos.dataset import Dataset, read_dataset
 from handlens.support.proportions import wilson
 
@@ -27,41 +27,45 @@ def share(hits):
     return percent(np.mean(hits), wilson(np.mean(hits), len(hits)))
 
 
-def first_leaves(paths):
+def first_leaves(paths, **options):
     """Return each photo's first row. Copies count once."""
-    rows = handlens.survey_leaves(paths, progress=False)
+    rows = handlens.survey_leaves(paths, progress=False, **options)
     return [row for row in rows if row.leaf in (None, 1) and row.status != "duplicate"]
 
 
 def leaves():
-    header(
-        "source",
-        "photos of diseases that it knows",
-        "named rightly",
-        "named wrongly",
-        "first guess right",
-    )
-    for source in sorted((DATA / "rice-leaf-sources").glob("*/")):
-        found = first_leaves([folder for folder in source.glob("*/") if disease_named(folder.name)])
-        right = np.array(
-            [disease_named(leaf.label) == disease_named(Path(leaf.plot).name) for leaf in found]
-        )
-        named = np.array([leaf.disease is not None for leaf in found])
-        row(source.name, len(found), share(named & right), share(named & ~right), share(right))
-    header("leaves with masks", "photos", "severity measured", "mean error, points")
-    for crop in ("coffee", "wheat"):
-        masks = (DATA / "leaf-masks" / crop).glob("*.mask.png")
-        mask_of = {path.name.removesuffix(".mask.png"): path for path in masks}
-        photos = [
-            path for path in sorted((DATA / "leaf-masks" / crop).iterdir()) if path.stem in mask_of
+    """Guesses are counted over the photos of diseases that the built-in model knows."""
+    header("source", "photos", "measured", "first guess", "within two", "`ok`", "`ok` and wrong")
+    for name in ("brri", "huydo"):
+        found = first_leaves(DATA / "rice-leaf-sources" / name)
+        truths = [disease_named(Path(leaf.plot).name) for leaf in found]
+        ranks = [
+            [disease_named(guess.name) == truth for guess in leaf.candidates]
+            for leaf, truth in zip(found, truths, strict=True)
+            if truth in SIGNS
         ]
-        found, errors = first_leaves(photos), []
-        for leaf in found:
-            mask = np.asarray(Image.open(mask_of[Path(leaf.path).stem]).convert("L"))
-            if leaf.affected_percent is not None and mask.any():
-                errors.append(abs(leaf.affected_percent - 100 * np.mean(mask[mask > 0] == 255)))
-        measured = [leaf.affected_percent is not None for leaf in found]
-        row(crop, len(found), share(measured), f"{np.mean(errors):.1f}" if errors else "")
+        ok = np.array([leaf.status == "ok" for leaf in found])
+        wrong = np.array([disease_named(leaf.label) for leaf in found]) != truths
+        measured = [leaf.withheld is None for leaf in found]
+        guesses = ([any(rank[:count]) for rank in ranks] for count in (1, 2))
+        row(name, len(found), *map(share, (measured, *guesses, ok, ok & wrong)))
+    header("set", "photos", "measured", "lesions' IoU there", "named as a rice disease")
+    with tempfile.TemporaryDirectory() as folder:
+        found = first_leaves(DATA / "leaf-masks/mixed-field", masks=folder)
+        pairs = [
+            [
+                np.asarray(Image.open(path)) == 255
+                for path in (leaf.mask, Path(leaf.path).with_suffix(".mask.png"))
+            ]
+            for leaf in found
+            if leaf.withheld is None
+        ]
+    overlap = sum((a & b).sum() for a, b in pairs) / sum((a | b).sum() for a, b in pairs)
+    measured, named = (
+        [leaf.withheld is None for leaf in found],
+        [bool(leaf.disease) for leaf in found],
+    )
+    row("mixed-field", len(found), share(measured), f"{overlap:.2f}", share(named))
 
 
 def grains():

@@ -1,14 +1,15 @@
-"""The leaf preset against the paper's methods, and severity's error.
+"""The leaf preset against the paper's methods, and with five photos a class.
 
 python -m benchmarks.leaf
 """
 
+import numpy as np
+
 import handlens
-from benchmarks.harness import DATA, SEEDS, header, percent, row
-from handlens.leaf.outline import find_leaves
+from benchmarks.harness import DATA, SEEDS, header, mean_of_seeds, percent, row
+from handlens.evaluation.training import read_for_training
+from handlens.extraction.workers import Reading
 from handlens.leaf.paper import PUBLISHED
-from handlens.leaf.severity import measure_blades
-from tests.leaf.drawing import LESIONS, PAPERS, draw_leaf, photograph
 
 
 def accuracy():
@@ -21,31 +22,34 @@ def accuracy():
         row(f"`{entry.method}`", f"{100 * published[0]:.2f}" if published else "", here)
 
 
-def severity_error(share, kind, paper, seed):
-    leaf, lesions = draw_leaf(share, kind, seed)
-    picture = photograph([(leaf, lesions)], kind, paper, seed)
-    (blade,) = measure_blades(picture, find_leaves(picture))
-    return abs(blade.affected_percent - 100 * lesions.sum() / leaf.sum())
+def five_a_class():
+    """Learn from five photos of each class, and name the rest but for their copies."""
+    header("source", "classes", "`general`", "`leaf`", "`ok`", "`ok` and wrong")
+    for source in (*sorted(DATA.glob("rice-leaf-sources/*/")), DATA / "uci-rice-leaf"):
+        general, leaf = (few_shots(source, preset) for preset in ("general", "leaf"))
+        row(source.name, len([*source.glob("*/")]), *map(mean_of_seeds, (general[0], *leaf)))
 
 
-def severity():
-    header("lesions", "affected, %", "mean error", "worst error")
-    for kind in LESIONS:
-        shares = [0, 0.01, 0.05, 0.15] + ([] if kind == "smut" else [0.3, 0.5, 0.7, 0.9, 1])
-        papers = [paper for paper in PAPERS if (kind, paper) != ("smut", "black")]
-        errors = [
-            severity_error(share, kind, paper, seed)
-            for share in shares
-            for seed, paper in enumerate(papers, 100)
+def few_shots(source, preset):
+    """Return, for each seed, the shares that are right, `ok`, and `ok` but wrong."""
+    recipe, reading = handlens.get_recipe(preset), Reading(progress=False)
+    problem, shares = (
+        read_for_training(source, recipe.steps, None, reading).problem(recipe, reading),
+        [],
+    )
+    for seed in range(SEEDS):
+        random, labels = np.random.default_rng(1000 + seed), problem.labels
+        rows = [
+            random.permutation(np.flatnonzero(labels == label))[:5] for label in np.unique(labels)
         ]
-        row(
-            kind,
-            f"0 to {100 * shares[-1]:.0f}",
-            f"{sum(errors) / len(errors):.1f}",
-            f"{max(errors):.1f}",
-        )
+        learnt = np.sort(np.concatenate(rows))
+        asked = ~np.isin(problem.groups, problem.groups[learnt])
+        probabilities, statuses = problem.fit(learnt).judge.decide(problem.values[asked])
+        right, ok = probabilities.argmax(axis=1) == labels[asked], statuses == 0
+        shares.append([right.mean(), ok.mean(), (ok & ~right).mean()])
+    return np.transpose(shares)
 
 
 if __name__ == "__main__":
     accuracy()
-    severity()
+    five_a_class()

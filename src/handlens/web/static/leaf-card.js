@@ -39,7 +39,7 @@ function decisions(page, row, photo, measure) {
 
 function diagnosis(row, signs) {
   if (row.status === "ok" || row.label === null) return null;
-  const candidate = ({ name, confidence }) => h("li", h("b", name), ` (${percent(confidence)})`, signs[name] && `: look for ${signs[name]}.`);
+  const candidate = ({ name, confidence }) => h("li", h("b", name), ` (${percent(confidence)})`, signs[name] && `: in rice, look for ${signs[name]}.`);
   return [h("p.hint", sentence(row.reason), " Look at the leaf, and confirm what it has."), h("ul.hint", row.candidates?.slice(0, 2).map(candidate))];
 }
 
