@@ -13,6 +13,7 @@ from tests.helpers import encoded, write
 RIGHT = {
     "data": "photos", "photos": "new-photos", "photo": "new-photos/one.jpg", "model": "my.lens",
     "sets": "lbp", "folder": "out", "gallery": "g.gallery", "path": "out.pdf", "name": "general",
+    "marked": "photos",
 }  # fmt: skip
 CALLS = [
     call

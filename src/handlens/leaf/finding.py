@@ -22,6 +22,8 @@ _MOST_DOUBT = 0.13
 _LEAST_LIKENESS, _LEAST_COLOUR = 0.5, 0.25
 #: A rougher background is a field, where only a leaf with this share of all leaves is the subject.
 _MOST_ROUGHNESS, _CLEAR_SUBJECT = 25, 0.7
+#: Where more of the tissue that seems sound has the colour of straw, that tissue is dead.
+_MOST_STRAW = 0.15
 _TEACH = "teach the outlines, or lay the leaf on plain paper"
 _UNSURE = f"its outline is unsure: look at it, and {_TEACH}"
 _CROWDED = f"no one leaf is clearly the subject: come closer, {_TEACH}"
@@ -70,7 +72,8 @@ def leaves_in(picture: Pixels, taught: Outline | None, shipped: Outline | None =
         for share in _doubtful_shares(labels, log_odds, len(kept))
     ]
     leaves = labels > 0
-    damage = _without_specks(leaves & (of_damage.log_odds[DAMAGE] > 0))
+    damage = leaves & (of_damage.log_odds[DAMAGE] > 0)
+    damage = _without_specks(damage if of_damage is taught else _with_straw(picture, labels, damage))
     return Outlined(of_damage.greys(leaves, damage), labels, doubts, of_damage.head.kinds)
 
 
@@ -124,6 +127,19 @@ def _filled(leaves: Mask, log_odds: Floats) -> Mask:
     enclosed = ~(sure & (areas > 0.01 * areas[0]))
     enclosed[np.concatenate([labels[0], labels[-1], labels[:, 0], labels[:, -1]])] = False
     return np.asarray(leaves | enclosed[labels])
+
+
+def _with_straw(picture: Pixels, labels: Array, damage: Mask) -> Mask:
+    """The shipped outliner compares with a leaf's usual colour, which may itself be dead straw."""
+    sound = (labels > 0) & ~damage
+    if not sound.any():
+        return damage
+    lab = cv2.cvtColor(picture[sound][None], cv2.COLOR_RGB2LAB)[0]
+    red, yellow = lab[:, 1:].T.astype(np.int16) - 128
+    is_straw, owners = (red >= 0) & (yellow > np.maximum(15, red)), labels[sound]
+    is_dead = np.bincount(owners, is_straw) > _MOST_STRAW * np.bincount(owners)
+    damage[sound] = is_straw & is_dead[owners]
+    return damage
 
 
 def _without_specks(damage: Mask) -> Mask:
