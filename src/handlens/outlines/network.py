@@ -1,6 +1,7 @@
 """A network with one hidden layer, which answers several questions about each pixel."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from handlens.support.typed import Array, Floats
 _BATCH, _RATE = 512, 0.02
 #: BLAS multiplies this few rows on one thread. More threads would halt the other photos' work.
 _BLOCK = 64
+_NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +23,26 @@ class Network:
     second: Floats
     second_bias: Floats
 
+    @cached_property
+    def live(self) -> "Network":
+        """The same network without the weights, and the hidden units, that have decayed away."""
+        first, second = _flushed(self.first), _flushed(self.second)
+        kept = second.any(axis=1)
+        return Network(first[:, kept].copy(), self.first_bias[kept], second[kept], self.second_bias)
+
     def log_odds(self, rows: Floats) -> Floats:
+        live = self.live
         blocks = np.pad(rows, ((0, -len(rows) % _BLOCK), (0, 0))).reshape(-1, _BLOCK, rows.shape[1])
-        hidden = blocks @ self.first
+        hidden = blocks @ live.first
         # With the bias moved into the second layer, this needs one pass over the values, not two.
-        np.maximum(hidden, -self.first_bias, out=hidden)
-        log_odds = (hidden @ self.second).reshape(-1, len(self.second_bias))[: len(rows)]
-        return np.asarray(log_odds + (self.first_bias @ self.second + self.second_bias))
+        np.maximum(hidden, -live.first_bias, out=hidden)
+        log_odds = (hidden @ live.second).reshape(-1, len(live.second_bias))[: len(rows)]
+        return np.asarray(log_odds + (live.first_bias @ live.second + live.second_bias))
+
+
+def _flushed(weights: Floats) -> Floats:
+    """Intel's processors are thirty times slower with numbers that are all but zero."""
+    return np.asarray(weights * (np.abs(weights) > _NEGLIGIBLE))
 
 
 def fit_network(
@@ -61,6 +76,8 @@ def fit_network(
             speed += 0.1 * (slope - speed)
             square += 0.01 * (slope * slope - square)
             layer -= rate * speed / (np.sqrt(square) + 1e-8)
+            if step % 10 == 0:
+                layer[:], speed[:] = _flushed(layer), _flushed(speed)
     first /= deviation[:, None]
     return Network(first, first_bias - mean @ first, second, second_bias)
 
