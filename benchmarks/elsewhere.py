@@ -1,11 +1,10 @@
 """Each application's command, as it ships, on photos from sources that it was not built on.
 
-python -m benchmarks.elsewhere [leaves] [grains] [faces]
+python -m benchmarks.elsewhere [leaves] [faces]
 
-The orthodontic figures are those of `python -m benchmarks.ortho elsewhere`.
+The grains are in `benchmarks.trays`, and the orthodontic views in `benchmarks.ortho elsewhere`.
 """
 
-import json
 import sys
 import tempfile
 from pathlib import Path
@@ -14,17 +13,11 @@ import numpy as np
 from PIL import Image
 
 import handlens
-from benchmarks.harness import DATA, SEEDS, header, mean_of_seeds, percent, row
+from benchmarks.harness import DATA, SEEDS, header, mean_of_seeds, row, share
 from handlens.leaf.diseases import SIGNS, disease_named
 from handlens.photos.dataset import Dataset, read_dataset
-from handlens.support.proportions import wilson
 
 ENROLLED_PEOPLE, ENROLLED_PHOTOS = 30, 5
-
-
-def share(hits):
-    """Return the share of true values in %, with its interval."""
-    return percent(np.mean(hits), wilson(np.mean(hits), len(hits)))
 
 
 def first_leaves(paths, **options):
@@ -68,29 +61,6 @@ def leaves():
     row("mixed-field", len(found), share(measured), f"{overlap:.2f}", share(named))
 
 
-def grains():
-    header("set", "photos", "counted", "within 3% or one grain", "`ok` and over 10% off")
-    for name in ("rice-with-foreign", "rice-on-desks", "rice-on-chute"):
-        trays = handlens.survey_grains(DATA / "grain-truth" / name, progress=False)
-        trays = [tray for tray in trays if tray.status != "duplicate"]
-        truth = np.array(
-            [
-                json.loads(Path(tray.path).with_suffix(".json").read_text())["count"]
-                for tray in trays
-            ]
-        )
-        errors = abs(np.array([tray.count for tray in trays], float) - truth)
-        ok = np.array([tray.status == "ok" for tray in trays])
-        close = errors <= np.maximum(1, 0.03 * truth)
-        row(
-            name,
-            len(trays),
-            share(~np.isnan(errors)),
-            share(close),
-            share(ok & (errors > 0.1 * truth)),
-        )
-
-
 def one_gallery(dataset, seed):
     """Return the shares of enrolled people guessed and named, and of strangers named."""
     random = np.random.default_rng(seed)
@@ -120,6 +90,6 @@ def faces():
 
 
 if __name__ == "__main__":
-    for part in (leaves, grains, faces):
+    for part in (leaves, faces):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -19,20 +19,6 @@ from tests.grain.drawing import broken, cut_out, tray
 
 KOKLU = {folder.name: sorted(folder.iterdir()) for folder in sorted(DATA.glob("koklu-rice/*"))}
 TRAYS = DATA / "grain-trays"
-#: The usual recipe: even out the light, threshold, and split by watershed on the distance map.
-WATERSHED = """
-import sys, numpy as np
-from scipy import ndimage
-from skimage import color, feature, filters, io, measure, morphology, segmentation
-grey = color.rgb2gray(io.imread(sys.argv[1])[..., :3])
-grey = ndimage.white_tophat(grey, max(grey.shape) // 20)
-mask = ndimage.binary_opening(grey > filters.threshold_otsu(grey), iterations=2)
-depth = ndimage.distance_transform_edt(mask)
-radius = np.median([own.axis_minor_length for own in measure.regionprops(measure.label(mask))]) / 2
-peaks = morphology.h_maxima(filters.gaussian(depth, radius / 5), radius / 20)
-parts = segmentation.watershed(-depth, measure.label(peaks), mask=mask)
-print(len([(own.axis_major_length, own.axis_minor_length) for own in measure.regionprops(parts)]))
-"""
 
 
 def accuracy():
@@ -128,7 +114,7 @@ def speed():
             commands = [
                 ours,
                 [*ours, "-o", folder],
-                [sys.executable, "-c", WATERSHED, TRAYS / name],
+                [sys.executable, "-m", "benchmarks.tray_peers", TRAYS / name],
             ]
             plain, written, peer = side_by_side(commands, 3)
         ratio = f"{peer.seconds / plain.seconds:.1f}x ({peer.seconds:.1f} s)"

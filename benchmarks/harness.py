@@ -75,6 +75,13 @@ def percent(share, interval):
     return f"{100 * share:.1f} ({100 * low:.1f} to {100 * high:.1f})"
 
 
+def share(hits):
+    """Return the share of true values in %, with its interval."""
+    from handlens.support.proportions import wilson  # here, lest it slow the peer's process
+
+    return percent(mean := sum(hits) / len(hits), wilson(mean, len(hits))) if len(hits) else "none"
+
+
 def margin_of(values):
     """Return half the width of the 95% interval for the mean of one value a seed."""
     from scipy import stats  # here, lest it slow the peer's process

@@ -14,6 +14,8 @@ import numpy as np
 from PIL import Image
 from scipy import ndimage
 
+from benchmarks.tray_peers import sam_model, sam_pixels
+
 #: Places among `field_photos` where SAM cuts off a lesion, or takes one leaf of several.
 _WRONG = {0, 3, 4, 7, 18, 29, 36, 39, 58, 73, 75, 84, 114}
 _PROMPTS = [[512, 512], [400, 400], [624, 400], [400, 624], [624, 624]]
@@ -28,16 +30,13 @@ def field_photos(data):
 def proposals(photos):
     """Yield each photo's candidate masks, as 256 x 256 log odds, and SAM's scores for them."""
     import torch
-    from transformers import Sam2Model
 
-    model = Sam2Model.from_pretrained("facebook/sam2.1-hiera-tiny").eval()
+    model = sam_model()
     points = torch.tensor(_PROMPTS, dtype=torch.float32)[None, :, None]
     for photo in photos:
-        pixels = cv2.resize(np.array(Image.open(photo).convert("RGB")), (1024, 1024)) / 255
-        pixels = (pixels - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
         with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
             found = model(
-                pixel_values=torch.tensor(pixels, dtype=torch.float32).permute(2, 0, 1)[None],
+                pixel_values=sam_pixels(np.array(Image.open(photo).convert("RGB"))),
                 input_points=points,
                 input_labels=torch.ones(points.shape[:3], dtype=torch.long),
                 multimask_output=True,

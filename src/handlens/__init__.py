@@ -40,10 +40,13 @@ if TYPE_CHECKING:
     from handlens.face.gallery_file import load_gallery as load_gallery
     from handlens.face.paper import reproduce_face as reproduce_face
     from handlens.grain.files import write_lot as write_lot
-    from handlens.grain.lot import Check as Check
+    from handlens.grain.files import write_lots as write_lots
+    from handlens.grain.limits import Check as Check
+    from handlens.grain.lot import Grading as Grading
     from handlens.grain.lot import Lot as Lot
     from handlens.grain.lot import summarise_lot as summarise_lot
     from handlens.grain.paper import reproduce_grain as reproduce_grain
+    from handlens.grain.pooling import LengthBand as LengthBand
     from handlens.grain.rows import Grain as Grain
     from handlens.grain.rows import Grains as Grains
     from handlens.grain.rows import TrayRow as TrayRow
@@ -112,8 +115,10 @@ _NAMES_BY_MODULE = {
     "face.gallery": "Candidate Gallery Match Matches",
     "face.gallery_file": "load_gallery",
     "face.paper": "reproduce_face",
-    "grain.files": "write_lot",
-    "grain.lot": "summarise_lot Check Lot",
+    "grain.files": "write_lot write_lots",
+    "grain.limits": "Check",
+    "grain.lot": "summarise_lot Grading Lot",
+    "grain.pooling": "LengthBand",
     "grain.paper": "reproduce_grain",
     "grain.rows": "Grain Grains TrayRow TrayRows",
     "grain.shares": "Composition Share",

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from handlens.grain.kernel import kernel_mask
+from handlens.regions.marker_sheet import FIELD, drawn_sheet
 
 WHITE, PADDY = (215, 212, 200), (190, 150, 70)
 SHEETS = {"blue": (60, 65, 190), "black": (14, 14, 16), "brown": (110, 85, 70)}
@@ -77,3 +78,15 @@ def drawn_tray(whole=80, pieces=0, seed=0, others=(), sheet=SHEETS["blue"], cove
     sprites = [kernel(random, **shape) for _ in range(whole)]
     sprites += [broken(random, kernel(random, **shape)) for _ in range(pieces)]
     return tray([*others, *sprites], seed, sheet, cover)
+
+
+def on_sheet(sprites, tilt=40, seed=0):
+    """Lay the sprites on the marker sheet, at 10 pixels per mm, and photograph it askew."""
+    page = drawn_sheet(10)
+    left, top, right, bottom = np.multiply(FIELD, 10) + np.array([40, 40, -40, -40])
+    size, blue = (bottom - top, right - left), page[top, left]
+    page[top:bottom, left:right] = tray(sprites, seed, blue, uneven=False, size=size)
+    corners = np.float32([[0, 0], [2100, 0], [2100, 2790], [0, 2790]])
+    seen = np.float32([[2500, 100 + tilt], [2450, 1900 - tilt], [100, 1950], [140, 80]])
+    warp = cv2.getPerspectiveTransform(corners, seen)
+    return cv2.warpPerspective(page, warp, (2600, 2000), borderValue=(120, 90, 60))

@@ -1,5 +1,7 @@
 """Counts, sizes and breakage, on trays whose content is known."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -7,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import handlens
+from benchmarks.trays import outcomes
 from handlens.grain.classes import length_class, shape_class
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
@@ -105,6 +108,100 @@ def test_chalky_discoloured_and_foreign_things_are_told_apart(sheet):
     assert row.discoloured_share == pytest.approx(0.05, abs=0.001)
 
 
+def stone(random, size, colour):
+    """Return RGBA floats: a rough lump."""
+    angles = np.sort(random.uniform(0, 2 * np.pi, 12)) / 4 + np.linspace(0, 1.5 * np.pi, 12)
+    corners = size * (
+        0.75 + random.uniform(0.4, 0.6, (12, 1)) * np.transpose([np.cos(angles), np.sin(angles)])
+    )
+    inside = cv2.fillPoly(np.zeros((round(1.5 * size),) * 2, "f4"), [np.int32(corners)], 1)
+    mottle = cv2.resize(random.normal(1, 0.08, (9, 9)), inside.shape)
+    return np.dstack([mottle[..., None] * colour, inside]).astype("f4")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_stones_and_lentils_are_foreign(seed):
+    random = np.random.default_rng(seed)
+    stones = [stone(random, 42, colour) for colour in [(200, 170, 135), (150, 145, 140)] * 2]
+    lentils = [kernel(random, 44, 42, (215, 150, 80)) for _ in range(3)]
+    row = survey(drawn_tray(50, 10, seed, stones + lentils, SHEETS["black"]))
+    assert (row.count, row.foreign, row.status) == (60, 7, "ok")
+
+
+def test_a_sticker_on_the_desk_is_background():
+    picture = np.pad(drawn_tray(30, sheet=(40, 40, 42)), ((0, 0), (0, 260), (0, 0)), "edge")
+    left = picture.shape[1] - 240
+    cv2.rectangle(picture, (left, 40), (left + 220, 260), (90, 160, 220), 5)
+    for row, words in enumerate(("Inspected", "Mill no 4", "Keep dry")):
+        cv2.putText(picture, words, (left + 15, 95 + 65 * row), 0, 1.2, (225, 225, 225), 3)
+    assert survey(picture).count == 30
+
+
+def test_white_rice_on_woven_cloth_is_counted():
+    picture = drawn_tray(40, sheet=(45, 45, 50))
+    rows, columns = np.indices(picture.shape[:2])
+    weave = 1 + 0.5 * np.sin(rows / 1.3) * np.sin(columns / 1.3) * (picture[..., 0] < 70)
+    row = survey(np.uint8(picture * weave[..., None]))
+    assert (row.count, row.foreign, row.broken_share) == (40, 0, 0)
+
+
+def test_dark_grains_of_several_shades_on_beige_are_all_found():
+    random = np.random.default_rng(0)
+    sprites = [
+        kernel(random, colour=np.multiply((60, 45, 40), 1 + at % 3 * 0.6)) for at in range(15)
+    ]
+    assert survey(tray(sprites, sheet=(215, 195, 170), cover=0.04)).count == 15
+
+
+@pytest.mark.parametrize("share", [0.5, 1])
+def test_awns_are_no_part_of_a_length(share):
+    random = np.random.default_rng(0)
+    sprites = [
+        np.pad(kernel(random, 84, 24, PADDY), [(40,), (40,), (0,)], "edge") for _ in range(40)
+    ]
+    for sprite in sprites[: round(40 * share)]:
+        sprite[len(sprite) // 2 - 1 : len(sprite) // 2 + 2, len(sprite) // 2 : -4, 3] = 1
+    row = survey(tray(sprites, cover=0.04, touching=False), px_per_mm=12)
+    assert (row.count, row.measured, row.foreign, row.broken_share) == (40, 40, 0, 0)
+    assert row.length_mm == pytest.approx(7, abs=0.2)
+
+
+@pytest.mark.parametrize(("length", "cover"), [(40, 0.1), (40, 0.35), (60, 0.1)])
+def test_soy_and_beans_are_whole_seeds(length, cover):
+    row = survey(drawn_tray(60, length=length, width=37, colour=(225, 190, 120), cover=cover))
+    assert (row.status, row.count, row.broken_share) == ("ok", 60, 0)
+    assert row.length_px == pytest.approx(length, rel=0.03)
+
+
+@pytest.mark.parametrize("spread", [45, 80])
+def test_a_pile_among_scattered_grains_is_never_ok(spread):
+    random = np.random.default_rng(0)
+    picture = np.pad(drawn_tray(150), ((0, 0), (0, 600), (0, 0)), "symmetric")
+    picture[:, -600:] = np.median(picture[:, -700:-600], axis=(0, 1))
+    for column, row in random.normal(0, spread, (spread**2 // 8, 2)):
+        middle, angle = (
+            (picture.shape[1] - 300 + int(column), 500 + int(row)),
+            random.uniform(0, 180),
+        )
+        cv2.ellipse(picture, middle, (33, 11), angle, 0, 360, [random.normal(175, 4)] * 3, -1)
+    assert survey(picture).status != "ok"
+
+
+def test_a_clean_tray_needs_no_network(monkeypatch):
+    monkeypatch.setattr("handlens.grain.seed_finder._session", None)
+    assert survey(drawn_tray(90, 10, cover=0.2)).count == 100
+
+
+def test_a_grain_that_lies_under_another_is_not_broken():
+    random = np.random.default_rng(0)
+    pair = np.pad(kernel(random), [(12,), (12,), (0,)], "edge")
+    pair[:, len(pair) // 2 + 4 :, 3] = 0
+    across = np.roll(np.pad(kernel(random), [(12,), (12,), (0,)], "edge").swapaxes(0, 1), 14, 1)
+    pair = np.where(across[..., 3:] > pair[..., 3:], across, pair)
+    row = survey(drawn_tray(60, others=[pair] * 4))
+    assert (row.count, row.broken_share) == (68, 0)
+
+
 @pytest.mark.parametrize(
     ("picture", "reason"),
     [
@@ -144,14 +241,23 @@ def test_real_counts_are_within_two_percent(shared, count, zoom):
     assert survey(picture).count == pytest.approx(count, rel=0.02)
 
 
-def test_real_whole_broken_and_heaped_rice(shared):
+@pytest.mark.parametrize("name", ["rice-with-foreign", "rice-on-desks"])
+def test_real_trays_among_stones_and_stickers(shared, name):
+    paths = sorted((shared / "grain-truth" / name).glob("*.jpg"))[1::2][:30]
+    _, _, close, misleading = outcomes([survey(path) for path in paths])
+    assert close.mean() >= 0.7
+    assert misleading.sum() <= 2
+
+
+def test_real_whole_broken_and_heaped_rice(shared, tmp_path):
     names = "all-whole", "all-broken", "heap-cmyk"
     whole, pieces, heap = handlens.survey_grains(
-        [shared / f"grain-trays/{name}.jpg" for name in names]
+        [shared / f"grain-trays/{name}.jpg" for name in names], overlays=tmp_path
     )
     assert (whole.status, whole.scale) == ("ok", None)
-    assert whole.broken_share < 0.1
+    assert whole.broken_share < 0.065
     assert pieces.status == "unsure"
     assert pieces.broken_share > 0.9
     assert heap.count is None
     assert "heap" in heap.reason
+    assert Path(heap.overlay).is_file()

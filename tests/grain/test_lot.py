@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -26,7 +27,7 @@ def photo(whole, pieces=0, said=()):
 
 
 def test_one_photos_interval_is_wilsons_and_disagreeing_photos_widen_it():
-    alone = share_of([[(True, 1)] * 20 + [(False, 1)] * 180])
+    alone = share_of(np.zeros(200, int), np.arange(200) < 20, np.ones(200), np.zeros(200, bool))
     assert alone.interval == pytest.approx(binomtest(20, 200).proportion_ci(method="wilson"))
     alike = handlens.summarise_lot([photo(90, 10)] * 2).shares["broken"]
     unlike = handlens.summarise_lot([photo(100), photo(80, 20)]).shares["broken"]
@@ -49,6 +50,73 @@ def test_what_was_not_measured_cannot_pass_and_the_worst_verdict_counts():
     assert (
         handlens.summarise_lot([photo(50, 50)], limits=limits | {"broken": 0.05}).verdict == "fail"
     )
+
+
+def test_grains_that_could_be_either_widen_the_interval_and_hold_back_a_verdict():
+    sure = photo(480, 20)
+    doubted = [replace(grain, doubts=["broken"]) for grain in sure.grains[460:]]
+    unsure = replace(sure, grains=sure.grains[:460] + doubted)
+    lots = [handlens.summarise_lot([row], limits={"broken": 0.05}) for row in (sure, unsure)]
+    assert [lot.verdict for lot in lots] == ["pass", "inconclusive"]
+    low, high = (binomtest(count, 500).proportion_ci(method="wilson") for count in (0, 40))
+    assert lots[1].shares["broken"].share == 0.04
+    assert lots[1].shares["broken"].interval == pytest.approx((low[0], high[1]))
+
+
+@pytest.mark.parametrize(
+    "other", [TrayRow("b", "unfamiliar", "a heap"), replace(photo(9), path="b", status="unsure")]
+)
+def test_a_photo_that_could_not_be_counted_surely_lets_a_lot_fail_but_not_pass(other):
+    lot = handlens.summarise_lot([photo(300), other], limits={"broken": 0.05})
+    assert (lot.checks["broken by area"].verdict, lot.verdict) == ("pass", "inconclusive")
+    assert "'b' could not be counted surely" in lot.withheld
+    assert lot.headline == (
+        "309 grains in 2 photos" if other.count else "300 grains in 1 of 2 photos"
+    )
+    assert handlens.summarise_lot([photo(99, 99), other], limits={"broken": 0.05}).verdict == "fail"
+
+
+def test_sizes_are_all_of_the_same_grains_when_only_some_photos_have_a_scale():
+    long = replace(photo(1).grains[0], length_mm=6.5, width_mm=1.5, ratio=4.33)
+    scaled = TrayRow("b", "ok", count=10, scale="given", grains=[long] * 10)
+    sizes = handlens.summarise_lot([photo(90), scaled]).sizes
+    assert (sizes["length_mm"], sizes["width_mm"], sizes["ratio"]) == (6.5, 1.5, 4.33)
+
+
+def test_a_purity_that_was_not_measured_has_no_figure(weights, cli, tmp_path):
+    path = write(tmp_path / "a.png", encoded(drawn_tray(20)))
+    (row,) = cli("grain", path, "--expect", "Basmati", "--json").json
+    assert (row["status"], row["purity"], row["composition"]) == ("unfamiliar", None, {})
+    printed = cli("grain", path, "--expect", "Basmati", "--min-purity", 90).out
+    assert re.search(r"purity as Basmati +not measured +at least 90% +inconclusive", printed)
+
+
+def test_photos_of_one_name_each_show_their_own_overlay(cli, tmp_path):
+    for seed, folder in enumerate("ab"):
+        write(tmp_path / "in" / folder / "image.jpg", encoded(drawn_tray(20, 0, seed), "JPEG"))
+    cli("grain", tmp_path / "in", "-o", tmp_path / "out")
+    assert (
+        len({*re.findall(r'src="(data:image[^"]+)', (tmp_path / "out/lot.html").read_text())}) == 2
+    )
+
+
+def test_each_folder_can_be_a_lot(cli, tmp_path):
+    for seed, (name, pieces) in enumerate({"silo 1": 0, "overlays": 60, "truck/silo 1": 2}.items()):
+        write(tmp_path / "in" / name / "image.png", encoded(drawn_tray(120 - pieces, pieces, seed)))
+    out = tmp_path / "out"
+    result = cli("grain", tmp_path / "in", "-o", out, "--lot-per-folder", "--max-broken", 10)
+    lots = list(csv.DictReader((out / "lots.csv").open(encoding="utf-8-sig")))
+    assert [(lot["lot"], lot["count"], lot["verdict"]) for lot in lots] == [
+        ("overlays", "120", "fail"),
+        ("silo 1", "120", "pass"),
+        ("truck/silo 1", "120", "pass"),
+    ]
+    assert len({"overlays", *(lot["folder"] for lot in lots)}) == 4
+    for lot in lots:
+        assert (
+            json.loads((out / lot["folder"] / "lot.json").read_text())["verdict"] == lot["verdict"]
+        )
+        assert f"Lot {lot['lot']}: 120 grains in 1 photo" in result.out
 
 
 def test_composition_is_corrected_for_confusion_and_its_intervals_cover(model):
@@ -98,6 +166,9 @@ def test_the_command_writes_a_lot_and_keeps_names_as_text(cli, tmp_path):
         (["--px-per-mm", "0"], "above 0"),
         (["--px-per-mm", "3", "--dpi", "300"], "once"),
         (["--whole-length", "-1"], "above 0"),
+        (["--standard", "usdaa"], "choose from usda"),
+        (["--lot", "7"], "give -o DIR"),
+        (["--lot", "7", "--lot-per-folder"], "leave out --lot"),
     ],
 )
 def test_wrong_calls_get_one_line(cli, tmp_path, options, message):

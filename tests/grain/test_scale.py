@@ -8,23 +8,14 @@ import pytest
 from PIL import ExifTags, Image
 
 import handlens
-from handlens.regions.marker_sheet import FIELD, drawn_sheet
+from tests.grain import drawing
 from tests.grain.drawing import drawn_tray, kernel, tray
 from tests.helpers import encoded, write
 
 
 def on_sheet(tilt, seed=0, length=66, count=90):
-    """Grains of 6.6 x 2.2 mm on the sheet, photographed askew on a table."""
-    random, page = np.random.default_rng(seed), drawn_sheet(10)
-    left, top, right, bottom = np.multiply(FIELD, 10) + np.array([40, 40, -40, -40])
-    size, blue = (bottom - top, right - left), page[top, left]
-    page[top:bottom, left:right] = tray(
-        [kernel(random, length) for _ in range(count)], seed, blue, uneven=False, size=size
-    )
-    corners = np.float32([[0, 0], [2100, 0], [2100, 2790], [0, 2790]])
-    seen = np.float32([[2500, 100 + tilt], [2450, 1900 - tilt], [100, 1950], [140, 80]])
-    warp = cv2.getPerspectiveTransform(corners, seen)
-    return cv2.warpPerspective(page, warp, (2600, 2000), borderValue=(120, 90, 60))
+    random = np.random.default_rng(seed)
+    return drawing.on_sheet([kernel(random, length) for _ in range(count)], tilt, seed)
 
 
 @pytest.mark.parametrize("tilt", [0, 250])
@@ -63,6 +54,7 @@ def test_the_sheet_prints_at_its_true_size(cli, tmp_path):
         (300, {}, True, "scanner"),
         (400, {}, False, "scanner"),
         (300, {"Model": "Perfection V600"}, False, "scanner"),
+        (300, {"Make": "Canon", "Model": "MG3600 series"}, False, "scanner"),
         (300, {}, False, None),  # an editor dropped the camera's name
         (300, {"Make": "NIKON"}, True, None),
         (400, {"Make": "Xiaomi"}, True, None),
@@ -81,6 +73,39 @@ def test_only_a_scanners_dpi_is_believed(tmp_path, dpi, tags, even, scale):
     (row,) = handlens.survey_grains(path)
     assert row.scale == scale
     assert row.length_mm == (scale and pytest.approx(66 * 25.4 / dpi, rel=0.03))
+    is_hinted = any(f"give --dpi {dpi}" in note for note in row.notes)
+    assert is_hinted == (not scale and dpi > 72 and "ExposureTime" not in tags)
+
+
+@pytest.mark.parametrize("dpi", [(600, 300), (300, 600)])
+def test_a_scan_with_two_resolutions_is_squared(tmp_path, dpi):
+    random = np.random.default_rng(0)
+    square = tray([kernel(random, 132, 44) for _ in range(30)], uneven=False, touching=False)
+    scan = cv2.resize(square, None, fx=dpi[0] / 600, fy=dpi[1] / 600, interpolation=cv2.INTER_AREA)
+    path = write(tmp_path / "scan.png", encoded(scan, dpi=dpi))
+    (row,) = handlens.survey_grains(path, masks=tmp_path / "masks")
+    assert (row.count, row.broken_share, row.scale) == (30, 0, "scanner")
+    assert (row.length_mm, row.ratio) == pytest.approx((132 * 25.4 / 600, 3), rel=0.03)
+    mask = np.array(Image.open(row.mask))
+    assert mask.shape == scan.shape[:2]
+    assert all(mask[grain.row, grain.column] for grain in row.grains)
+
+
+@pytest.mark.parametrize(
+    ("options", "advice"),
+    [
+        ({"px_per_mm": 300, "whole_length": 6.6}, "give it as --dpi 300"),
+        ({"px_per_mm": 0.1}, "that scale was not used"),
+        ({"px_per_mm": 10, "whole_length": 66}, "seem about 6."),
+        ({"px_per_mm": 25, "whole_length": 6.6}, "check it, and the scale"),
+        ({"whole_length_px": 6.6}, "was not used"),
+    ],
+)
+def test_a_slip_in_a_typed_size_gives_no_broken_lot(options, advice):
+    (row,) = handlens.survey_grains(drawn_tray(40), **options)
+    assert (row.status, row.count, row.broken_share) == ("unsure", 40, 0)
+    assert advice in row.reason
+    assert handlens.summarise_lot([row], limits={"broken": 0.5}).verdict == "inconclusive"
 
 
 def test_a_whole_length_in_mm_needs_a_scale():

@@ -1,5 +1,7 @@
 """Each journey through the app, in Chromium. With SCREENSHOTS set, pictures are saved there."""
 
+import csv
+import io
 import os
 import re
 import shutil
@@ -8,10 +10,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from pypdf import PdfReader
 
 import handlens
 from tests.face.drawing import portrait, write_people
-from tests.grain.drawing import drawn_tray
+from tests.grain.drawing import drawn_tray, kernel
 from tests.helpers import encoded
 from tests.leaf.drawing import draw_leaf, photograph
 from tests.ortho.drawing import cast, document, save_shot
@@ -294,17 +297,54 @@ def test_a_page_that_is_out_of_date_loses_no_class_of_another(visit, address, se
     expect(page.get_by_role("article", name="ridged")).to_contain_text("12 photos")
 
 
-def test_a_lot_of_grains_is_judged(visit, address):
-    page = visit(address, "Grains")
-    choose(page, page, "Choose photos", {"tray.png": encoded(drawn_tray(90, 10))})
-    expect(page.get_by_text("1 photo", exact=True)).to_be_visible()
-    page.get_by_label("Pixels per mm").fill("10")
+def test_a_lot_of_grains_is_judged_corrected_and_certified(visit, address):
+    page, random = visit(address, "Grains"), np.random.default_rng(0)
+    husks = [kernel(random, colour=(200, 170, 95)) for _ in range(5)]
+    for count, picture in enumerate(
+        (drawn_tray(85, 10, others=husks), drawn_tray(95, 0, 1, husks)), 1
+    ):
+        choose(page, page, "Choose photos", {"image.png": encoded(picture)})
+        expect(page.get_by_text(f"{count} photo{'s' * (count > 1)}", exact=True)).to_be_visible()
+    page.get_by_label("Pixels per mm").fill("1O")
+    ready(page, "Measure")
+    expect(page.locator("#message")).to_contain_text("is not a number")
+    page.get_by_label("Pixels per mm").fill("10,5")
     page.get_by_text("the buyer's limits").click()
     page.get_by_label("Broken, at most").fill("20")
     ready(page, "Measure")
-    expect(page.locator(".card h3")).to_contain_text("100 grains, 10.0% broken")
-    expect(opened_by(page, "Read the report").locator(".big")).to_have_text("Pass")
-    assert len(downloaded(page, "Download the grains").read_text().splitlines()) == 101
+    card = page.locator(".card").first
+    expect(card).to_contain_text("100 grains, 10.0% broken")
+    expect(card).to_contain_text("0 foreign · 10.5 pixels per mm (given)")
+    verdict = page.locator(".paired .badge").bounding_box()
+    assert verdict["x"] + verdict["width"] < page.viewport_size["width"]
+    assert opened_by(page, "Read the report").locator(".big").text_content() == "Pass"
+    grains = [*csv.DictReader(downloaded(page, "Download the grains").open(encoding="utf-8-sig"))]
+    assert len({(grain["path"], grain["number"]) for grain in grains}) == 200
+    photos = downloaded(page, "Download the photos' table").read_text()
+    assert ",overlays/image.jpg," in photos
+
+    husk = next(grain for grain in grains if grain["discoloured"] == "True")
+    card.get_by_role("button", name="Correct", exact=True).click()
+    overlay = page.get_by_role("dialog").get_by_role("img")
+    zoom = overlay.bounding_box()["width"] / drawn_tray(85, 10, others=husks).shape[1]
+    overlay.click(position={"x": 30, "y": 30})
+    page.get_by_role("button", name="Take back foreign").click()
+    overlay.click(position={"x": zoom * int(husk["column"]), "y": zoom * int(husk["row"])})
+    press(page, "Keep, and measure again")
+    expect(page.locator(".card p").first).to_contain_text("5 foreign")
+    expect(page.locator(".card").last).to_contain_text("5 foreign")
+    expect(page.get_by_text("1 thing by hand and 9 things by likeness")).to_be_visible()
+
+    page.get_by_label("Standard").select_option("own")
+    page.get_by_label("The specification").fill("max_foreign = 1")
+    page.get_by_text("Names on the certificate").click()
+    page.get_by_label("Laboratory").fill(MARKUP)
+    ready(page, "Measure")
+    expect(page.get_by_text("Against the buyer's specification: fail.")).to_be_visible()
+    link = page.get_by_role("link", name="Open the certificate").evaluate("link => link.href")
+    certificate = PdfReader(io.BytesIO(page.request.get(link).body())).pages[0].extract_text()
+    assert "Verdict: fail" in certificate
+    assert MARKUP in certificate
 
 
 def test_records_are_sorted_named_and_corrected(visit, address, weights, tmp_path):

@@ -17,6 +17,7 @@ from handlens.descriptors.inputs import one_of, positions, prepared
 from handlens.support.errors import ComputerError, HandlensError
 from handlens.support.faults import computer_fault, library
 from handlens.support.files import atomic_write, cache_folder
+from handlens.support.onnx_session import onnx_session
 from handlens.support.typed import Array, Floats, Pixels
 
 SIDE, PATCH, WIDTH = 224, 14, 384
@@ -239,16 +240,9 @@ def _products_saturate() -> bool:
 
 
 def _start(name: str, build: Callable[[], bytes], *, widen: bool) -> Any:
-    """Start a session on a cached graph. `widen` takes a slower int8 path that cannot saturate."""
-    onnxruntime = library("onnxruntime")
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # photos run side by side instead
-    options.log_severity_level = 4
-    options.add_session_config_entry("session.x64quantprecision", str(int(widen)))
-    start = partial(
-        onnxruntime.InferenceSession, sess_options=options, providers=["CPUExecutionProvider"]
-    )
+    """Start a session on a cached graph."""
+    library("onnxruntime")  # if it cannot be loaded, no graph is at fault
+    start = partial(onnx_session, widen=widen)
     path = cache_folder() / f"{name}-v{_GRAPH_VERSION}.onnx"
     with contextlib.suppress(Exception):  # missing or damaged: build it again
         return start(str(path))

@@ -1,14 +1,31 @@
-"""Several photos pooled into one lot, and the lot judged against a buyer's limits."""
+"""Several photos pooled into one lot, and the lot judged against limits or a standard."""
 
-import statistics
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from handlens.grain.classes import length_class, shape_class
+from handlens.grain.limits import (
+    AT_LEAST,
+    LIMITS,
+    Check,
+    Limit,
+    check_limits,
+    checks_of,
+    is_met_as_measured,
+    worst_verdict,
+)
+from handlens.grain.pooling import (
+    LengthBand,
+    length_bands,
+    pooled_shares,
+    pooled_sizes,
+    pooled_whiteness,
+)
 from handlens.grain.rows import Grain, TrayRow, TrayRows
-from handlens.grain.shares import Composition, Share, composition_of, share_of
+from handlens.grain.shares import Composition, Share, composition_of
+from handlens.grain.specification import standard_from
+from handlens.grain.standards import Standard
 from handlens.photos.source import Skipped
 from handlens.photos.tabular import Tabular
 from handlens.support.errors import UsageError
@@ -20,22 +37,21 @@ if TYPE_CHECKING:
     from handlens.model.model import Model
 
 _ROWS = "the rows that `survey_grains` returns"
-#: The share that each limit is held against. The trade weighs, and area comes nearest to that.
-LIMITS = {
-    "broken": "broken by area",
-    "chalky": "chalky",
-    "discoloured": "discoloured",
-    "foreign": "foreign",
-    "purity": "purity",
-}
 
 
 @dataclass(frozen=True)
-class Check:
-    """`limit` is the least purity, or the most of anything else, from 0 to 1."""
+class Grading:
+    """A lot against the standard of this `title`.
 
-    limit: float
-    verdict: str
+    Where that has several grades, `verdicts` has one for each, and `grade` is the best whose limits
+    the measured shares meet, if all could be measured. `not_judged` lists the criteria that a
+    photo cannot judge.
+    """
+
+    title: str
+    grade: str | None
+    verdicts: dict[str, str | None]
+    not_judged: list[str]
 
 
 @dataclass(frozen=True)
@@ -43,7 +59,8 @@ class Lot(Tabular):
     """`shares` has those that could be measured, and `checks` is keyed like it.
 
     A verdict is "pass" or "fail" where the whole interval lies on one side of the limit, and else
-    "inconclusive". The lot's is the worst of them, or None without limits.
+    "inconclusive". The lot's is the worst of them, or None without limits. It is "inconclusive" too
+    if `withheld` gives a reason why it cannot pass.
     """
 
     photos: int
@@ -56,13 +73,24 @@ class Lot(Tabular):
     verdict: str | None
     left_out: list[Skipped]
     expect: str | None = None
+    withheld: str | None = None
+    standard: Grading | None = None
+    whiteness: float | None = None
+    lengths: list[LengthBand] = field(default_factory=list)
+
+    @property
+    def headline(self) -> str:
+        """How many grains were counted, in how many of the photos."""
+        given = self.photos + len(self.left_out)
+        some = f"{self.photos} of " if self.left_out else ""
+        return f"{counted(self.count, 'grain')} in {some}{counted(given, 'photo')}"
 
     @property
     def lines(self) -> list[tuple[str, Share | None, str, str]]:
         """Each share's name, value, limit and verdict."""
         lines = []
-        for name in dict.fromkeys([*self.shares, *self.checks]):
-            check, bound = self.checks.get(name), "at least" if name == "purity" else "at most"
+        for name in dict.fromkeys([*self.shares, *self.checks, *["purity"] * bool(self.expect)]):
+            check, bound = self.checks.get(name), "at least" if name in AT_LEAST else "at most"
             limit = f"{bound} {100 * check.limit:g}%" if check else ""
             title = f"purity as {self.expect}" if name == "purity" else name
             lines.append((title, self.shares.get(name), limit, check.verdict if check else ""))
@@ -75,7 +103,7 @@ class Lot(Tabular):
 
     def _summary(self) -> list[str]:
         verdict = [f"Against the limits: {self.verdict}."] if self.verdict else []
-        return [f"{counted(self.count, 'grain')} in {counted(self.photos, 'photo')}.", *verdict]
+        return [f"{self.headline}.", *verdict]
 
     def _table(self) -> Iterator[Sequence[object]]:
         yield ["name", "share", "low", "high", "limit", "verdict"]
@@ -91,8 +119,9 @@ def summarise_lot(
     *,
     expect: str | None = None,
     limits: Mapping[str, float] | None = None,
+    standard: Standard | PathLike | None = None,
 ) -> Lot:
-    """Pool photos of grains into one lot, and judge it against a buyer's limits.
+    """Pool photos of grains into one lot, and judge it against a buyer's limits or a standard.
 
     Parameters
     ----------
@@ -105,6 +134,8 @@ def summarise_lot(
     limits : dict, optional
         From 0 to 1: the most "broken" (by area), "chalky", "discoloured" and "foreign", and the
         least "purity".
+    standard : str or path, optional
+        "usda", one of its grades from "usda-1" to "usda-6", "codex", or a buyer's file.
 
     Returns
     -------
@@ -121,11 +152,24 @@ def summarise_lot(
         require(row, TrayRow, _ROWS)
     if isinstance(rows, TrayRows):
         model, expect = model or rows.model, expect or rows.expect
-    check_limits(limits or {}, expect)
+    chosen = checked_standard(standard, limits or {}, expect)
     judge, expect = model_and_variety(model, expect)
     if judge is not None:
         _check_named_by(judge, [grain for row in rows for grain in row.grains])
-    return pooled(rows, judge, expect, limits or {})
+    return _lot(rows, judge, expect, limits or {}, chosen)
+
+
+def checked_standard(
+    standard: Standard | PathLike | None, limits: Mapping[str, float], expect: str | None
+) -> Standard | None:
+    """Return the standard, having refused limits that cannot be judged."""
+    if standard is not None:
+        require(standard, (Standard, str, os.PathLike), "a standard's name or file")
+    chosen = standard_from(standard)
+    check_limits(limits, expect)
+    if chosen and any("purity" in grade for grade in chosen.grades.values()):
+        check_limits({"purity": 1}, expect)
+    return chosen
 
 
 def model_and_variety(
@@ -150,71 +194,6 @@ def _check_named_by(model: "Model", grains: Sequence[Grain]) -> None:
         )
 
 
-def pooled(
-    rows: Sequence[TrayRow], model: "Model | None", expect: str | None, limits: Mapping[str, float]
-) -> Lot:
-    """Pool rows whose grains `model` has named, if there is one, and check the limits."""
-    photos = [row for row in rows if row.count is not None]
-    measured = [[grain for grain in row.grains if grain.ratio is not None] for row in photos]
-
-    def by_count(trait: Callable[[Grain], bool | None]) -> Share | None:
-        return share_of(
-            [[(has, 1) for grain in tray if (has := trait(grain)) is not None] for tray in measured]
-        )
-
-    found = {
-        "broken": by_count(lambda grain: grain.kind == "broken"),
-        "broken by area": share_of([_by_area(tray) for tray in measured if tray]),
-        "chalky": by_count(lambda grain: grain.chalky),
-        "discoloured": by_count(lambda grain: grain.discoloured),
-        "foreign": share_of(
-            [[(True, 1)] * row.foreign + [(False, 1)] * (row.count or 0) for row in photos]
-        ),
-    }
-    composition = composition_of(measured, model) if model else None
-    if model and composition and expect is not None:
-        found["purity"] = composition.varieties[expect]
-    shares = {name: share for name, share in found.items() if share is not None}
-    # Where a whole photo is strange to the model, the light may be at fault, not the lot.
-    trusted = all(row.status != "unfamiliar" for row in photos)
-    checks = {
-        LIMITS[name]: Check(
-            limit,
-            _verdict(
-                shares.get(LIMITS[name]) if trusted or name != "purity" else None,
-                limit,
-                name == "purity",
-            ),
-        )
-        for name, limit in limits.items()
-    }
-    verdicts = [check.verdict for check in checks.values()]
-    return Lot(
-        photos=len(photos),
-        count=sum(row.count or 0 for row in photos),
-        measured=sum(map(len, measured)),
-        shares=shares,
-        sizes=_sizes([grain for tray in measured for grain in tray if grain.kind == "whole"]),
-        composition=composition,
-        checks=checks,
-        verdict=max(verdicts, key=["pass", "inconclusive", "fail"].index, default=None),
-        left_out=[Skipped(row.path, row.reason or "") for row in rows if row.count is None],
-        expect=expect,
-    )
-
-
-def check_limits(limits: Mapping[str, float], expect: str | None) -> None:
-    require(limits, Mapping, 'limits like {"broken": 0.05}')
-    for name, limit in limits.items():
-        require(limit, Real, f"a number as the {name} limit")
-        if name not in LIMITS:
-            raise UsageError(f"no limit '{name}': choose from {', '.join(LIMITS)}")
-        if not 0 <= limit <= 1:
-            raise UsageError(f"the {name} limit must be from 0 to 100%, not {100 * limit:g}%")
-    if "purity" in limits and expect is None:
-        raise UsageError("a purity limit needs the variety to expect: give --expect")
-
-
 def _variety_named(name: str, model: "Model") -> str:
     matches = [variety for variety in model.classes if variety.casefold() == name.casefold()]
     if not matches:
@@ -222,30 +201,95 @@ def _variety_named(name: str, model: "Model") -> str:
     return name if name in matches else matches[0]
 
 
-def _by_area(tray: Sequence[Grain]) -> list[tuple[bool, float]]:
-    """Areas are in squares of the tray's usual width, so that a closer photo weighs no more."""
-    unit = statistics.median(grain.width_px or 1 for grain in tray) ** 2
-    return [(grain.kind == "broken", grain.area_px / unit) for grain in tray]
+def varieties_in(
+    photos: Sequence[TrayRow], model: "Model | None", expect: str | None
+) -> tuple[Composition | None, Share | None]:
+    """Return the composition, and the purity if it was measured.
+
+    Where a whole photo is strange to the model, the light may be at fault, not the lot. So no
+    variety then has a share.
+    """
+    mixture = composition_of([row.grains for row in photos], model) if model else None
+    if mixture and any(is_strange(row) for row in photos):
+        return replace(mixture, varieties={}), None
+    return mixture, mixture.varieties[expect] if mixture and expect is not None else None
 
 
-def _sizes(whole: Sequence[Grain]) -> dict[str, float | str]:
-    sizes: dict[str, float | str] = {}
-    for name in ("length_mm", "width_mm", "ratio"):
-        if values := [value for grain in whole if (value := getattr(grain, name))]:
-            sizes[name] = round(statistics.fmean(values), 2)
-    for name, of, class_of in (
-        ("length_class", "length_mm", length_class),
-        ("shape_class", "ratio", shape_class),
-    ):
-        if of in sizes:
-            sizes[name] = class_of(float(sizes[of]))
-    return sizes
+def is_strange(row: TrayRow) -> bool:
+    """Tell whether a model looked at the photo's grains and knew none of them."""
+    return {grain.variety_status for grain in row.grains} - {None} == {"unfamiliar"}
 
 
-def _verdict(share: Share | None, limit: float, is_least: bool) -> str:
-    if share is None or share.interval[0] < limit < share.interval[1]:
-        return "inconclusive"
-    low, high = share.interval
-    if is_least:
-        return "pass" if low >= limit else "fail" if high < limit else "inconclusive"
-    return "pass" if high <= limit else "fail" if low > limit else "inconclusive"
+def _lot(
+    rows: Sequence[TrayRow],
+    model: "Model | None",
+    expect: str | None,
+    limits: Mapping[str, float],
+    standard: Standard | None,
+) -> Lot:
+    photos = [row for row in rows if row.count is not None]
+    shares, sizes = (
+        pooled_shares(photos, standard.chalky_from if standard else None),
+        pooled_sizes(photos),
+    )
+    composition, purity = varieties_in(photos, model, expect)
+    shares |= {"purity": purity} if purity else {}
+    wanted, grading = {LIMITS[name]: Limit(limit) for name, limit in limits.items()}, None
+    withheld = _why_no_pass(rows)
+    if standard:
+        grading, of_grade = _graded(standard, shares, sizes, withheld)
+        if "purity" in wanted and "purity" in of_grade:
+            wanted["purity"] = Limit(max(wanted["purity"].share, of_grade["purity"].share))
+        wanted = of_grade | wanted
+    checks = checks_of(shares, wanted)
+    return Lot(
+        photos=len(photos),
+        count=sum(row.count or 0 for row in photos),
+        measured=sum(grain.ratio is not None for row in photos for grain in row.grains),
+        shares=shares,
+        sizes=sizes,
+        composition=composition,
+        checks=checks,
+        verdict=_verdict(checks, withheld),
+        left_out=[Skipped(row.path, row.reason or "") for row in rows if row.count is None],
+        expect=expect,
+        withheld=withheld if worst_verdict(checks.values()) == "pass" else None,
+        standard=grading,
+        whiteness=pooled_whiteness(photos),
+        lengths=length_bands(photos),
+    )
+
+
+def _why_no_pass(rows: Sequence[TrayRow]) -> str | None:
+    """A photo that could not be counted well may show the worst of the lot."""
+    doubted = [
+        row.path
+        for row in rows
+        if row.status == "unsure" or (row.status == "unfamiliar" and row.count is None)
+    ]
+    if not doubted:
+        return None
+    return f"{quoted(doubted, 3)} could not be counted surely: take that again, or leave it out"
+
+
+def _verdict(checks: Mapping[str, Check], withheld: str | None) -> str | None:
+    verdict = worst_verdict(checks.values())
+    return "inconclusive" if withheld and verdict == "pass" else verdict
+
+
+def _graded(
+    standard: Standard,
+    shares: Mapping[str, Share],
+    sizes: Mapping[str, float | str],
+    withheld: str | None,
+) -> tuple[Grading, dict[str, Limit]]:
+    """Return the grading, and the limits of the lot's grade or else of the worst one."""
+    grades = standard.limits(float(sizes["ratio"]) if "ratio" in sizes else None)
+    verdicts = {name: _verdict(checks_of(shares, grades[name]), withheld) for name in grades}
+    met = next((name for name in grades if is_met_as_measured(shares, grades[name])), None)
+    grade = (met or standard.below_all) if len(grades) > 1 and shares else None
+    if met and not all(name in shares and shares[name].interval[1] < 1 for name in grades[met]):
+        grade = None  # a share that is only the least there is could spoil any grade
+    verdicts = verdicts if len(grades) > 1 and shares else {}
+    grading = Grading(standard.title, grade, verdicts, [*standard.not_judged])
+    return grading, grades[met or [*grades][-1]]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from handlens.grain.scatter import Scatter, touches_frame
+from handlens.grain.scatter import Scatter, labels_of, touches_frame
+from handlens.grain.strangeness import neighbours_of, strangeness_of
 from handlens.grain.touching import notch_depth
 from handlens.regions.resizing import stretched
 from handlens.support.typed import Array, Floats, Integers, Mask, Pixels
@@ -25,6 +26,8 @@ class Pieces:
 
     `labels` is 1 + each pixel's piece. `counts` is how many grains a piece stands for. `bulges` is
     how round its flatter end is: under 0.04 where it was snapped, and about 0.08 where it grew.
+    `covered` is how much of its more hidden end borders on another piece, in its own widths.
+    `strangeness` is 1 where its colour is further from its neighbours' than a stain would take it.
     """
 
     labels: Integers
@@ -35,6 +38,8 @@ class Pieces:
     widths: Floats
     areas: Floats
     bulges: Floats
+    covered: Floats
+    strangeness: Floats
 
     @property
     def graded(self) -> Mask:
@@ -43,33 +48,38 @@ class Pieces:
 
 def measure_pieces(scatter: Scatter) -> Pieces:
     outlines, usual = scatter.outlines, scatter.width
-    labels = np.zeros(scatter.picture.shape[:2], np.uint16)
-    for number, outline in enumerate(outlines, 1):
-        cv2.drawContours(labels, [outline], -1, (number,), cv2.FILLED)
-    shapes = np.array([_shape(outline) for outline in outlines])
-    centres, (lengths, widths, areas, bulges, notches) = shapes[:, :2], shapes[:, 2:].T
-    shared = np.array(
-        [_shared(outline, labels, label) for label, outline in enumerate(outlines, 1)]
+    labels = labels_of(outlines, scatter.picture.shape)
+    shapes = np.array([_shape(outline, labels, label) for label, outline in enumerate(outlines, 1)])
+    centres, (lengths, widths, areas, bulges, notches, shared, covered) = (
+        shapes[:, :2],
+        shapes[:, 2:].T,
     )
     convex = notches < np.maximum(0.25 * np.maximum(widths, usual), 0.08 * lengths)
-    apart = convex & (shared == 0)
-    area = np.median(areas[apart if apart.any() else slice(None)])
-    # Too wide for one grain, unless such grains also lie about on their own.
-    roomy = np.quantile(widths[apart], 0.98) if apart.any() else usual
-    double = (widths > max(1.45 * usual, 1.1 * roomy)) & (areas > 1.5 * area)
-    kinds = np.where(~convex | double | (shared > _CROWDED), CLUMP, GRAIN)
-    kinds[[touches_frame(outline, labels.shape) for outline in outlines]] = CUT
-    bulky = (widths > 2.6 * usual) & (notches < 0.1 * widths)
-    thin = (widths < 0.45 * usual) & (lengths > 2 * usual)
-    misshapen = (widths > 1.4 * usual) | (lengths < 1.4 * widths)
-    strangeness = _off_colour(scatter, labels, len(outlines))
-    kinds[(shared == 0) & (bulky | thin) | (strangeness > np.where(misshapen, 0.5, 1))] = FOREIGN
-    # Among pieces, a clump's grains are more likely the whole ones.
-    each = np.quantile(areas[apart], 0.6) if apart.any() else area
-    by_area = np.maximum(np.rint(areas / each - 0.05), shared == 0)
-    counts = np.where(~convex | double | (kinds == CLUMP), by_area, 1).astype(int)
-    counts[kinds == FOREIGN] = 0
-    return Pieces(labels, kinds, counts, centres, lengths, widths, areas, bulges)
+    is_cut = [touches_frame(outline, labels.shape) for outline in outlines]
+    strangeness = strangeness_of(scatter.picture, labels, neighbours_of(centres, areas > 0))
+    if scatter.sightings:  # the seed finder outlines one thing at a time, and says what it is
+        is_foreign = scatter.sightings.foreign > 0.5
+        kinds = np.select([is_foreign, is_cut, ~convex], [FOREIGN, CUT, CLUMP], GRAIN)
+        counts = (~is_foreign).astype(int)
+    else:
+        apart = convex & (shared == 0)
+        area = np.median(areas[apart if apart.any() else slice(None)])
+        # Too wide for one grain, unless such grains also lie about on their own.
+        roomy = np.quantile(widths[apart], 0.98) if apart.any() else usual
+        double = (widths > max(1.45 * usual, 1.1 * roomy)) & (areas > 1.5 * area)
+        bulky = (widths > 2.6 * usual) & (notches < 0.1 * widths)
+        thin = (widths < 0.45 * usual) & (lengths > 2 * usual)
+        misshapen = (widths > 1.4 * usual) | (lengths < 1.4 * widths)
+        is_foreign = (shared == 0) & (bulky | thin) | (strangeness > np.where(misshapen, 0.5, 1))
+        is_clump = ~convex | double | (shared > _CROWDED)
+        kinds = np.select([is_foreign, is_cut, is_clump], [FOREIGN, CUT, CLUMP], GRAIN)
+        # Among pieces, a clump's grains are more likely the whole ones.
+        each = np.quantile(areas[apart], 0.6) if apart.any() else area
+        by_area = np.maximum(np.rint(areas / each - 0.05), shared == 0)
+        counts = np.where(~convex | double | (kinds == CLUMP), by_area, 1).astype(int) * ~is_foreign
+    return Pieces(
+        labels, kinds, counts, centres, lengths, widths, areas, bulges, covered, strangeness
+    )
 
 
 def cut_out(scatter: Scatter, pieces: Pieces, photo: Pixels, piece: int) -> Pixels:
@@ -94,15 +104,23 @@ def cut_out(scatter: Scatter, pieces: Pieces, photo: Pixels, piece: int) -> Pixe
     return np.asarray(np.where(inside[..., None], crop, background), np.uint8)
 
 
-def _shape(outline: Array) -> list[float]:
+def _shape(outline: Array, labels: Integers, label: int) -> list[float]:
     moments = cv2.moments(outline)
     angle = np.arctan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2
     points = outline[:, 0] @ np.array([1, 1j])
     level = points * np.exp(-1j * angle)
     length, width = np.ptp(level.real) + _RIM, np.ptp(level.imag) + _RIM
     middle, area = points.mean(), moments["m00"] + len(outline) / 2
-    bulge = _bulge(level, width)
-    return [middle.imag, middle.real, length, width, area, bulge, notch_depth(outline)]
+    bulge, notch, shared = (
+        _bulge(level, width),
+        notch_depth(outline),
+        _shared(outline, labels, label),
+    )
+    covered = 0.0
+    for along in (level.real, -level.real) if shared.any() else ():
+        if len(across := level.imag[shared & (along > along.max() - 0.6 * width)]):
+            covered = max(covered, len(np.unique(across.round())) / width)
+    return [middle.imag, middle.real, length, width, area, bulge, notch, shared.mean(), covered]
 
 
 def _bulge(level: Array, width: float) -> float:
@@ -120,21 +138,9 @@ def _bulge(level: Array, width: float) -> float:
     return float(np.abs(heights).max(axis=1).min(initial=width) / width)
 
 
-def _shared(outline: Array, labels: Integers, label: int) -> float:
-    """Return the share of an outline that borders on another piece."""
+def _shared(outline: Array, labels: Integers, label: int) -> Mask:
+    """Return which points of an outline border on another piece."""
     steps = np.array([[[1, 0]], [[-1, 0]], [[0, 1]], [[0, -1]]])
     columns, rows = np.clip(outline[:, 0] + steps, 0, np.array(labels.shape[::-1]) - 1).T
     beside = labels[rows, columns]
-    return float(((beside > 0) & (beside != label)).any(axis=1).mean())
-
-
-def _off_colour(scatter: Scatter, labels: Integers, count: int) -> Floats:
-    """Return how far each piece's colour is from the lot's: 1 where no stained grain would be."""
-    sparse, pixels = labels[::2, ::2], scatter.picture[::2, ::2]
-    owners, pixels = sparse[sparse > 0], pixels[sparse > 0]
-    sums = np.stack([np.bincount(owners, channel, count + 1) for channel in pixels.T], axis=1)[1:]
-    colours = sums / np.maximum(np.bincount(owners, minlength=count + 1)[1:, None], 1)
-    light = colours.sum(axis=1, keepdims=True) + 1
-    tint = np.abs(colours / light - np.median(colours / light, axis=0)).sum(axis=1)
-    brightness = light[:, 0] / np.median(light)
-    return np.asarray(np.maximum(tint / 0.55, np.abs(np.log(brightness)) / 1.2))
+    return np.asarray(((beside > 0) & (beside != label)).any(axis=1))

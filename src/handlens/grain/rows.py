@@ -1,7 +1,10 @@
 """What is reported for each grain, and for each photo."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from handlens.photos.tabular import RowList
@@ -14,10 +17,13 @@ if TYPE_CHECKING:
 class Grain:
     """One numbered piece, centred at `row` and `column` of the photo, or of a marker sheet's field.
 
-    `kind` is "whole", "broken", "clump", "cut" (by the frame) or "foreign"; only the first two are
-    measured. `count` is how many grains it stands for. `variety` is None unless one is named;
-    `variety_status` is "ok", "unsure" or "unfamiliar" for a grain that a model has judged.
-    `damaged_percent` is the share of its area in which a taught outliner finds damage.
+    `kind` is "whole", "broken", "clump", "cut" (by the frame), "foreign" or, if a person said so,
+    "background"; only the first two are measured. `count` is how many grains it stands for.
+    `relative_length` is its length over a whole kernel's. `doubts` lists those of "broken",
+    "chalky", "discoloured" and "foreign" that could be either way. `corrected` is "by hand" or "by
+    likeness". `variety` is None unless one is named; `variety_status` is "ok", "unsure" or
+    "unfamiliar" for a grain that a model has judged. `damaged_percent` is the share of its area in
+    which a taught outliner finds damage.
     """
 
     path: str
@@ -40,6 +46,11 @@ class Grain:
     variety: str | None = None
     confidence: float | None = None
     variety_status: str | None = None
+    relative_length: float | None = None
+    chalk_percent: float | None = None
+    whiteness: float | None = None
+    doubts: list[str] = field(default_factory=list)
+    corrected: str | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +59,8 @@ class TrayRow:
 
     `status` is "ok", "unsure", "unfamiliar", "unreadable" or "duplicate", and `reason` says why it
     is not "ok". `count` is None for a photo that is not counted. `scale` is "given", "marker
-    sheet", "scanner" or None.
+    sheet", "scanner" or None. `colour_basis` is "marker sheet", "reference lot" or None; without
+    one, the shares of chalky and discoloured grains are the least that there are.
     """
 
     path: str
@@ -82,6 +94,8 @@ class TrayRow:
     notes: list[str] = field(default_factory=list)
     overlay: str | None = None
     mask: str | None = None
+    colour_basis: str | None = None
+    whiteness: float | None = None
     grains: list[Grain] = field(default_factory=list, repr=False)
 
 
@@ -106,3 +120,31 @@ class TrayRows(RowList[TrayRow]):
     def grains(self) -> Grains:
         """The grains of all the photos."""
         return Grains(grain for row in self for grain in row.grains)
+
+    def by_folder(self) -> dict[str, "TrayRows"]:
+        """Split the rows into one lot for each folder of photos.
+
+        Returns
+        -------
+        dict
+            The rows of each folder, by its path below the folder that holds them all.
+
+        Examples
+        --------
+        >>> [*handlens.survey_grains("trays").by_folder()]
+        ['trays']
+        """
+        folders = [Path(os.path.abspath(row.path)).parent.parts for row in self]
+        shared = len(shared_start(folders))
+        shared -= any(len(parts) == shared for parts in folders)
+        lots: dict[str, TrayRows] = {}
+        for row, parts in zip(self, folders, strict=True):
+            name = "/".join(parts[shared:])
+            lots.setdefault(name, TrayRows((), self.model, self.expect)).append(row)
+        return lots
+
+
+def shared_start(paths: Sequence[Sequence[str]]) -> list[str]:
+    """Return the parts with which all of some paths begin."""
+    levels = zip(*paths, strict=False)
+    return [names[0] for names in takewhile(lambda names: len({*names}) == 1, levels)]

@@ -24,11 +24,12 @@ def kernels_in(photo: Photo, view: View) -> list[Photo] | Skipped:
     if not surely and min(glance.shape[:2]) < _SMALLEST_TRAY:
         return [photo]
     try:
-        tray = read_tray(photo, view)
+        tray = read_tray(photo, view, by_colour_alone=not surely)
     except UnreadablePhotoError as error:
         return Skipped(photo.path, str(error)) if surely or shows_markers(glance) else [photo]
-    whole = np.flatnonzero(tray.pieces.graded & ~find_broken(tray.pieces, None).broken)
-    if not surely and tray.scale != "marker sheet" and not _are_alike(tray.pieces.lengths[whole]):
+    breakage = find_broken(tray.pieces, None)
+    whole = np.flatnonzero(tray.pieces.graded & ~breakage.broken & ~breakage.hidden)
+    if not surely and tray.field is None and not _are_alike(tray.pieces.lengths[whole]):
         return [photo]
     kernels: list[Photo] = [tray.kernel(piece) for piece in whole.tolist()]
     return kernels or Skipped(photo.path, "it shows no whole grain")

@@ -8,7 +8,7 @@ import numpy as np
 
 from handlens.grain.rows import Grain
 from handlens.support.proportions import wilson
-from handlens.support.typed import Floats
+from handlens.support.typed import Floats, Integers, Mask
 
 if TYPE_CHECKING:
     from handlens.model.model import Model
@@ -34,18 +34,21 @@ class Composition:
     corrected: bool
 
 
-def share_of(photos: Sequence[Sequence[tuple[bool, float]]]) -> Share | None:
-    """Pool each photo's grains, given as (has the trait, weight). None if there are none."""
-    filled = [np.array(grains, float) for grains in photos if grains]
-    if not filled:
+def share_of(photos: Integers, has: Mask, weights: Floats, doubtful: Mask) -> Share | None:
+    """Return the weighted share of things that have a trait, or None if there is no thing.
+
+    `photos` numbers each thing's photo. The interval holds whichever way the `doubtful` fall.
+    """
+    if not len(photos):
         return None
-    hits, totals = np.array(
-        [(grains[:, 0] @ grains[:, 1], grains[:, 1].sum()) for grains in filled]
-    ).T
-    weights = np.concatenate(filled)[:, 1]
-    share = float(hits.sum() / totals.sum())
+    photos = np.unique(photos, return_inverse=True)[1]
+    hits, totals = (np.bincount(photos, own).astype(float) for own in (has * weights, weights))
+    least, share, most = (
+        min(1.0, float(weights @ counted / totals.sum()))
+        for counted in (has & ~doubtful, has, has | doubtful)
+    )
     worth = _worth(hits, totals, totals.sum() ** 2 / (weights @ weights))
-    return Share(share, wilson(share, worth), len(weights))
+    return Share(share, (wilson(least, worth)[0], wilson(most, worth)[1]), len(weights))
 
 
 def composition_of(photos: Sequence[Sequence[Grain]], model: "Model") -> Composition | None:

@@ -84,7 +84,7 @@ def _basins(shape: Pixels, height: Floats) -> Integers:
     return onward.reshape(shape.shape)
 
 
-def _passes(parts: Integers, height: Floats) -> list[tuple[float, int, int]]:
+def passes_between(parts: Integers, height: Floats) -> list[tuple[float, int, int]]:
     """Return the highest pass between each pair of neighbouring parts, the highest first."""
     found = []
     for step in (1, parts.shape[1]):
@@ -102,14 +102,10 @@ def _passes(parts: Integers, height: Floats) -> list[tuple[float, int, int]]:
 
 def _joined(parts: Integers, height: Floats, width: float, area: float) -> list[Array]:
     """Join parts across the highest passes first, and return the outlines of what remains."""
-    inside = np.flatnonzero(parts)
-    inside = inside[np.argsort(parts.ravel()[inside], kind="stable")]
-    starts = np.cumsum(np.bincount(parts.ravel()[inside]))[:-1]
-    places = np.stack(np.divmod(inside, parts.shape[1])[::-1], axis=1).astype(np.int32)
-    points = dict(enumerate(np.split(places, starts)))
-    summits = [0, *np.maximum.reduceat(height.ravel()[inside], starts).tolist()]
+    points = points_of(parts)
+    summits = [float(height[own[:, 1], own[:, 0]].max(initial=0)) for own in points.values()]
     owner = np.arange(len(points))
-    passes = _passes(parts, height)
+    passes = passes_between(parts, height)
 
     outlines: dict[tuple[int, ...], Array] = {}
 
@@ -152,6 +148,20 @@ def _joined(parts: Integers, height: Floats, width: float, area: float) -> list[
                 summits[first] = max(summits[first], summits[second])
                 owner[owner == second] = first
     return [union(number) for number, pixels in points.items() if len(pixels)]
+
+
+def outlines_of(labels: Integers) -> dict[int, Array]:
+    """Return the outline of the largest patch of each label but 0."""
+    return {label: _outline(points) for label, points in points_of(labels).items() if len(points)}
+
+
+def points_of(labels: Integers) -> dict[int, Integers]:
+    """Return the column and row of each label's pixels. Label 0 gets none."""
+    inside = np.flatnonzero(labels)
+    inside = inside[np.argsort(labels.ravel()[inside], kind="stable")]
+    starts = np.cumsum(np.bincount(labels.ravel()[inside]))[:-1]
+    places = np.stack(np.divmod(inside, labels.shape[1])[::-1], axis=1).astype(np.int32)
+    return dict(enumerate(np.split(places, starts)))
 
 
 def _outline(points: Integers) -> Array:

@@ -73,7 +73,9 @@ def leaves_in(picture: Pixels, taught: Outline | None, shipped: Outline | None =
     ]
     leaves = labels > 0
     damage = leaves & (of_damage.log_odds[DAMAGE] > 0)
-    damage = _without_specks(damage if of_damage is taught else _with_straw(picture, labels, damage))
+    damage = _without_specks(
+        damage if of_damage is taught else _with_straw(picture, labels, damage)
+    )
     return Outlined(of_damage.greys(leaves, damage), labels, doubts, of_damage.head.kinds)
 
 

@@ -11,38 +11,47 @@ from handlens.photos.formats import open_image
 
 MM_AN_INCH = 25.4
 _TAGS = ExifTags.Base
-_SCANNER = re.compile(r"(?i)scan|perfection|expression|\bsane\b|\blide\b|twain|naps2|silverfast")
+_SCANNER = re.compile(
+    r"(?i)scan|perfection|expression|\bsane\b|\blide\b|twain|naps2|silverfast|\d\w* series\b|pixma"
+    r"|(office|desk|laser)jet|workforce|ecotank|\b(mfc|dcp|ads)-|imageclass|imagerunner|bizhub"
+)
+_CAMERA_TAGS = {_TAGS.ExposureTime, _TAGS.FNumber, _TAGS.FocalLength}
+_LEAST_DPI, _MOST_STRETCH = 50, 4
 
 
 @dataclass(frozen=True)
 class Resolution:
-    """`maker` is "scanner", "camera", or empty where the file does not tell."""
+    """`maker` is "scanner", "camera", "device" for any other that is named, or empty.
+
+    The upright picture has square pixels, at `dpi`, once it is enlarged by `stretch`, across and
+    down.
+    """
 
     dpi: float | None
     maker: str
+    stretch: tuple[float, float] = (1, 1)
 
 
 def resolution_of(photo: IO[bytes] | Image.Image) -> Resolution:
     """Read the header of a photo that is known to decode."""
     image = photo if isinstance(photo, Image.Image) else open_image(photo)
-    dpi, maker = None, ""
+    across, down, maker, is_turned = 0, 0, "", False
     with contextlib.suppress(Exception):  # damaged metadata is absent metadata
-        across, down = map(float, image.info["dpi"])
-        dpi = round(across) if across > 1 and abs(across - down) < 1 else None
+        across, down = (round(float(dots)) for dots in image.info["dpi"])
     with contextlib.suppress(Exception):
         exif = Image.Image.getexif(image)
+        is_turned = exif.get(_TAGS.Orientation) in (5, 6, 7, 8)
         make, model, software = (
             str(exif.get(tag, "")) for tag in (_TAGS.Make, _TAGS.Model, _TAGS.Software)
         )
-        maker = (
-            "scanner"
-            if _SCANNER.search(f"{make} {model} {software}")
-            else "camera"
-            if make or model
-            else ""
-        )
-        if {_TAGS.ExposureTime, _TAGS.FNumber, _TAGS.FocalLength} & set(
-            exif.get_ifd(ExifTags.IFD.Exif)
-        ):
+        is_scanner = _SCANNER.search(f"{make} {model} {software}")
+        maker = "scanner" if is_scanner else "device" if make or model else ""
+        if _CAMERA_TAGS & set(exif.get_ifd(ExifTags.IFD.Exif)):
             maker = "camera"  # a phone's scanning app too
-    return Resolution(dpi, maker)
+    coarse, fine = sorted((across, down))
+    if coarse < _LEAST_DPI or fine > _MOST_STRETCH * coarse:
+        return Resolution(None, maker)
+    if fine - coarse <= 1 or maker == "camera":
+        return Resolution(across, maker)
+    across, down = (down, across) if is_turned else (across, down)
+    return Resolution(fine, maker, (fine / across, fine / down))

@@ -1,4 +1,5 @@
-"""The printable sheet that gives a photo its scale: a blue field inside four markers."""
+"""The printable sheet that gives a photo its scale and its light: a blue field inside four markers,
+with white and grey patches above and below it."""
 
 from dataclasses import dataclass
 
@@ -19,6 +20,10 @@ _MARKERS = {31: (15, 19), 32: (175, 19), 33: (175, 231), 34: (15, 231)}
 _BLUE = (30, 60, 150)
 #: The field is cut this far inside its edge, which is never quite where the markers say.
 _MARGIN = 2
+#: The top left corner of each grey patch. A white one of the same size lies to its right.
+_PATCHES = [(left, top) for top in (38, 226) for left in range(45, 165, 24)]
+_PATCH = (12, 6)
+GREY = 150
 
 
 class HiddenMarkerError(UnreadablePhotoError):
@@ -27,11 +32,16 @@ class HiddenMarkerError(UnreadablePhotoError):
 
 @dataclass(frozen=True, eq=False)
 class Field:
-    """The sheet's field as seen from straight above. `warp` leads there from the photo."""
+    """The sheet's field as seen from straight above. `warp` leads there from the photo.
+
+    `greys` and `whites` have the colour of each patch, and are empty for a sheet without patches.
+    """
 
     picture: Pixels
     px_per_mm: float
     warp: Array
+    greys: Floats
+    whites: Floats
 
 
 def mask_in_photo(mask: Pixels, shape: tuple[int, ...], field: Field | None) -> Pixels:
@@ -49,6 +59,9 @@ def drawn_sheet(px_per_mm: int) -> Pixels:
     page = np.full((PAGE[1] * px_per_mm, PAGE[0] * px_per_mm, 3), 255, np.uint8)
     left, top, right, bottom = np.multiply(FIELD, px_per_mm)
     page[top:bottom, left:right] = _BLUE
+    columns, rows = np.multiply(_PATCH, px_per_mm)
+    for left, top in np.multiply(_PATCHES, px_per_mm):
+        page[top : top + rows, left : left + columns] = GREY
     side = _MARKER * px_per_mm
     for number, corner in _MARKERS.items():
         left, top = np.multiply(corner, px_per_mm)
@@ -73,7 +86,22 @@ def field_of(photo: Pixels) -> Field | None:
     wanted = (printed - FIELD[:2] - _MARGIN) * px_per_mm
     warp = cv2.getPerspectiveTransform((seen - 0.5).astype("f4"), (wanted - 0.5).astype("f4"))
     size = [round((FIELD[2 + axis] - FIELD[axis] - 2 * _MARGIN) * px_per_mm) for axis in (0, 1)]
-    return Field(np.asarray(cv2.warpPerspective(photo, warp, size), "u1"), float(px_per_mm), warp)
+    picture = np.asarray(cv2.warpPerspective(photo, warp, size), "u1")
+    return Field(picture, float(px_per_mm), warp, *_patches(photo, warp, px_per_mm))
+
+
+def _patches(photo: Pixels, warp: Array, px_per_mm: float) -> tuple[Floats, Floats]:
+    """Return the colours of the grey patches that show, and of the white one beside each."""
+    inside = np.stack(np.meshgrid(*[np.linspace(0.3, 0.7, 7)] * 2), axis=-1).reshape(-1, 2)
+    corners = np.add(_PATCHES, [[[0, 0]], [[_PATCH[0], 0]]]).reshape(-1, 1, 2)
+    places = (corners + inside * _PATCH - FIELD[:2] - _MARGIN) * px_per_mm
+    seen = cv2.perspectiveTransform(places, np.linalg.inv(warp)).round().astype(int)
+    columns, rows = np.clip(seen, 0, np.array(photo.shape[1::-1]) - 1).transpose(2, 0, 1)
+    greys, whites = np.split(np.median(photo[rows, columns], axis=1), 2)
+    ratios = (greys[:, 1] + 1) / (whites[:, 1] + 1)
+    shown = (ratios > 0.3) & (ratios < 0.88)
+    shown &= shown.mean() > 0.5
+    return greys[shown], whites[shown]
 
 
 def shows_markers(photo: Pixels) -> bool:

@@ -14,10 +14,10 @@ from handlens.support.typed import PathLike
 
 _PX_PER_MM = 10
 _LINES = {
-    23: "handlens marker sheet",
-    30: "Lay the grains or leaves on the blue field, clear of its edge.",
-    36: "Photograph from above, with all four markers in view.",
-    236: "Print at 100% (actual size). This bar must be 100 mm long:",
+    20: "handlens marker sheet",
+    27: "Lay the grains or leaves on the blue field, clear of its edge.",
+    33: "Photograph from above, with the markers and patches in view.",
+    237: "Print on white paper at 100%. This bar must be 100 mm long:",
 }
 
 

@@ -71,6 +71,8 @@ _ARGUMENTS: dict[str, tuple[_Kind, str]] = {
         _checked_on_reading("Outliner or path"),
         "Outlines that `teach` has learnt, in place of the built-in ones.",
     ),
+    "lab": (_TEXT, "The laboratory that issues the certificate."),
+    "operator": (_TEXT, "The person who took the photos."),
     "crops": (_FLAG, "Take each picture for a face crop, and search for no face."),
     "scheduler": (_TEXT, "The address of a Dask scheduler, whose workers then measure the photos."),
     "jobs": (_WHOLE, "How many photos are read at once; by default, one for each core."),

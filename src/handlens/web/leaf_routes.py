@@ -28,7 +28,7 @@ from handlens.web.common import Name, ProjectId, Store, run
 from handlens.web.jobs import Job
 from handlens.web.leaf_results import MODEL, written_result
 from handlens.web.projects import Project
-from handlens.web.surveys import Positive, Taught, afresh, keep_outliner
+from handlens.web.surveys import Positive, Taught, keep_outliner, new_results
 from handlens.web.teaching import project_outliner
 from handlens.web.trials import (
     by_folders,
@@ -144,20 +144,19 @@ def measure_leaves(store: Store, project_id: ProjectId, options: LeafOptions) ->
         chosen = model_of(store.get(str(options.model), "classifier"))
 
     def work() -> dict[str, Any]:
-        # All that can be refused comes first, so that a slip costs no earlier result.
         listed, reading = reviewed_photos(project), Reading(progress=False)
         outliner = project_outliner(project) if options.taught else None
         model = _from_confirmed(project, reading) if options.model == _CONFIRMED else chosen
-        _, folder = afresh(project)
-        if model:
-            model.save(folder / MODEL)
-        asked = Asked(model or shipped_model(), as_head(outliner), scale, options.px_per_mm)
-        rows = survey_listed([*listed.values()], asked, reading, folder / "overlays")
-        return written_result(project, rows, listed) | {
-            "asked": options.model_dump(),
-            "outlines": keep_outliner(outliner, folder),
-            "model": model and {"file": MODEL, "score": model.score and asdict(model.score)},
-        }
+        with new_results(project) as folder:
+            if model:
+                model.save(folder / MODEL)
+            asked = Asked(model or shipped_model(), as_head(outliner), scale, options.px_per_mm)
+            rows = survey_listed([*listed.values()], asked, reading, folder / "overlays")
+            return written_result(project, rows, listed) | {
+                "asked": options.model_dump(),
+                "outlines": keep_outliner(outliner, folder),
+                "model": model and {"file": MODEL, "score": model.score and asdict(model.score)},
+            }
 
     return run(project, work, options.model_dump())
 

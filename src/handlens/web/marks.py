@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from handlens.grain.corrections import Correction
 from handlens.outlines.greys import DAMAGED, Kinds, kinds_of
 from handlens.outlines.strokes import Stroke
 from handlens.support.files import atomic_write
@@ -17,16 +18,24 @@ _KIND_GREYS = (DAMAGED, 200, 170, 90, 60, 30)
 
 @dataclass(frozen=True)
 class Marks:
-    """One photo's `strokes` for teaching, and a point on each leaf that is `rejected`."""
+    """One photo's `strokes` for teaching, a point on each leaf that is `rejected`, and the
+    `corrections` of things on a tray."""
 
     strokes: tuple[Stroke, ...] = ()
     rejected: tuple[tuple[float, float], ...] = ()
+    corrections: tuple[Correction, ...] = ()
 
 
 _POINTS = list_of(list_of(NUMBER, tuple), tuple)
 _STROKE = record(Stroke, grey=WHOLE, width=NUMBER, points=_POINTS)
+_CORRECTION = record(Correction, across=NUMBER, down=NUMBER, name=TEXT)
 #: The forms of a photo's file in the folder of marks, and of kinds.json there.
-_MARKS = record(Marks, strokes=list_of(_STROKE, tuple), rejected=_POINTS)
+_MARKS = record(
+    Marks,
+    strokes=list_of(_STROKE, tuple),
+    rejected=_POINTS,
+    corrections=list_of(_CORRECTION, tuple),
+)
 _KIND_NAMES = list_of(TEXT)
 
 

@@ -1,6 +1,8 @@
 """What the routes for leaves and for grains share."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +15,7 @@ from handlens.outlines.outliner import Outliner
 from handlens.photos.source import PhotoFile
 from handlens.report.marker_sheet import sheet_pdf
 from handlens.support.errors import HandlensError
+from handlens.support.files import numbered_names
 from handlens.web.common import PAGE_HEADERS
 from handlens.web.projects import Project
 
@@ -20,6 +23,8 @@ router = APIRouter(prefix="/api", tags=["leaves", "grains"])
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Taught = Annotated[bool, Field(description="Outline as this project's strokes teach.")]
 OUTLINER = "outlines.lens"
+#: The folder of a photo that came in none. Without one, its plot would be a folder of the server.
+_UNNAMED = "photos"
 
 
 @router.get("/marker-sheet.pdf")
@@ -28,19 +33,36 @@ def marker_sheet() -> Response:
     return Response(sheet_pdf(), headers=PAGE_HEADERS, media_type="application/pdf")
 
 
-def afresh(project: Project) -> tuple[list[PhotoFile], Path]:
-    """Drop the last results. Returns the project's photos, and the folder for new results."""
+def named_photos(project: Project) -> dict[str, PhotoFile]:
+    """Return each photo by its id. A name that recurs, as image.jpg does, is numbered."""
+    named, taken = {}, set()
+    for item in sorted(project.saved.photos, key=lambda item: item.name):
+        names = numbered_names(Path(item.name if "/" in item.name else f"{_UNNAMED}/{item.name}"))
+        taken.add(name := next(path for path in map(Path.as_posix, names) if path not in taken))
+        named[item.id] = replace(project.photo(item), path=name)
+    return named
+
+
+@contextmanager
+def new_results(project: Project) -> Iterator[Path]:
+    """Yield an empty folder for results. If the work fails, the last results are put back."""
     if not project.saved.photos:
         raise HandlensError("add photos first")
+    folder, aside = project.folder / "results", project.folder / ".results"
     with project.changing() as saved:
-        saved.result = None
-        shutil.rmtree(project.folder / "results", ignore_errors=True)
-        items = sorted(saved.photos, key=lambda item: item.name)
-    # A photo outside any folder would be given the server's own folder as its plot.
-    return [
-        replace(project.photo(item), path=item.name if "/" in item.name else f"photos/{item.name}")
-        for item in items
-    ], project.folder / "results"
+        last, saved.result = saved.result, None
+        shutil.rmtree(aside, ignore_errors=True)
+        folder.mkdir(exist_ok=True)
+        folder.rename(aside)
+    try:
+        yield folder
+    except Exception:
+        with project.changing() as saved:
+            shutil.rmtree(folder, ignore_errors=True)
+            aside.rename(folder)
+            saved.result = last
+        raise
+    shutil.rmtree(aside, ignore_errors=True)
 
 
 def keep_outliner(outliner: Outliner | None, folder: Path) -> dict[str, Any] | None:

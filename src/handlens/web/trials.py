@@ -3,21 +3,20 @@
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from handlens.leaf.listing import Listed, Review, in_its_folder, with_tables
 from handlens.leaf.tables import TrialTable
 from handlens.photos.source import PhotoFile
-from handlens.support.files import atomic_write, numbered_names
+from handlens.support.files import atomic_write
 from handlens.support.schema import TEXT, dict_of, list_of, record
 from handlens.web.marks import marks_of
 from handlens.web.projects import Project
+from handlens.web.surveys import named_photos
 
 _FILE = "tables.json"
 #: The form of that file.
 _TABLES = list_of(record(TrialTable, name=TEXT, rows=list_of(dict_of(TEXT))))
-#: The plot of a photo that came in no folder.
-_UNNAMED = "photos"
 
 
 def tables_of(project: Project) -> list[TrialTable]:
@@ -36,14 +35,8 @@ def change_tables(project: Project, added: Sequence[TrialTable], removed: str = 
 
 
 def by_folders(project: Project) -> dict[str, Listed]:
-    """Return each photo by its id, in its folder's plot. Phones call all photos image.jpg, so names
-    that recur are numbered."""
-    listed, taken = {}, set()
-    for item in sorted(project.saved.photos, key=lambda item: item.name):
-        names = numbered_names(Path(item.name if "/" in item.name else f"{_UNNAMED}/{item.name}"))
-        taken.add(name := next(path for path in map(Path.as_posix, names) if path not in taken))
-        listed[item.id] = in_its_folder(replace(project.photo(item), path=name))
-    return listed
+    """Return each photo by its id, in its folder's plot."""
+    return {photo: in_its_folder(file) for photo, file in named_photos(project).items()}
 
 
 def listed_photos(project: Project) -> dict[str, Listed]:

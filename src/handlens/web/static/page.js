@@ -4,9 +4,16 @@ import { ask, button, choice, counted, gallery, h } from "./dom.js";
 
 const drafts = new Map();
 
+function numberIn(text) {
+  if (!text) return null;
+  if (/^[1-9]\d{0,2},\d{3}$/.test(text)) throw new Error(`“${text}” can be read in two ways: write ${text.replace(",", "")} or ${text.replace(",", ".")}`);
+  if (!/^(\d+[.,]?\d*|[.,]\d+)$/.test(text)) throw new Error(`“${text}” is not a number, such as 10.5`);
+  return Number(text.replace(",", "."));
+}
+
 export class Page {
   constructor(project, projects, redraw) {
-    Object.assign(this, { project, projects, redraw, path: `/projects/${project.id}` });
+    Object.assign(this, { project, projects, redraw, path: `/projects/${project.id}`, numbers: new Set() });
     if (!drafts.has(project.id)) drafts.set(project.id, structuredClone(project.options));
     this.draft = drafts.get(project.id);
   }
@@ -38,12 +45,15 @@ export class Page {
     return h("input", { name, value: this.draft[name], oninput, ...properties });
   }
 
+  // A browser's own number field drops a decimal comma, and makes 105 of 10,5.
   number(name) {
-    return this.input(name, { type: "number", min: 0, step: "any", inputmode: "decimal" });
+    this.numbers.add(name);
+    return this.input(name, { inputmode: "decimal", class: "figure" });
   }
 
   value(name) {
-    return this.draft[name] === "" ? null : this.draft[name] ?? null;
+    const value = this.draft[name] === "" ? null : this.draft[name] ?? null;
+    return typeof value === "string" && this.numbers.has(name) ? numberIn(value.trim()) : value;
   }
 
   select(name, options) {

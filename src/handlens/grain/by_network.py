@@ -1,0 +1,181 @@
+"""Outlining things with the seed finder, which copes with clutter, stones and crowds."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from handlens.grain.backdrop import backdrop_around
+from handlens.grain.scatter import (
+    HEAP,
+    MOST_GRAINS,
+    NARROWEST,
+    TOO_MANY,
+    NoGrainsError,
+    Scatter,
+    Sightings,
+    at_working_size,
+    labels_of,
+    reading_order,
+)
+from handlens.grain.seed_finder import SEED_WIDTH, Seen, look_at, numbered_things
+from handlens.grain.strangeness import mean_within, neighbours_of, strangeness_of
+from handlens.grain.touching import outlines_of, sides_of
+from handlens.outlines.network import chances
+from handlens.regions.resizing import stretched, zoomed
+from handlens.support.typed import Array, Floats, Integers, Mask, Pixels
+
+#: The seeds' size is looked for at these lengths of the photo's longer side, and then at every
+#: `_STEP` times more, in a middle part no longer than the last.
+_SIDES, _STEP = (160, 400, 1000), 2.5
+_MOST_PIXELS = 12_000_000
+#: In squared seed widths: anything smaller is dust.
+_DUST = 0.3
+#: Seeds that the finder is this sure of say what the lot is like.
+_CLEAR = 0.85
+_FAINT = 0.45
+#: In 8-bit levels: colours that are nearer than this cannot be told apart.
+_ALIKE = 18
+
+
+@dataclass(frozen=True, eq=False)
+class _Things:
+    """What was found in a picture: an outline, a width and two chances for each thing."""
+
+    outlines: list[Array]
+    widths: Floats
+    thing: Floats
+    foreign: Floats
+
+    @property
+    def seeds(self) -> Mask:
+        """Those that are clearly seeds."""
+        return (self.thing > _CLEAR) & (self.foreign < 0.5)
+
+    @property
+    def width(self) -> float:
+        """The usual seed's width. By width, crumbs count less."""
+        widths = np.sort(self.widths[self.seeds])
+        return float(widths[np.searchsorted(widths.cumsum(), widths.sum() / 2)])
+
+
+def outline_by_network(photo: Pixels, width: float | None, taught: Floats | None = None) -> Scatter:
+    """`width` is a guess at the seeds' in the photo. `taught` is a map of the chance of a seed."""
+    seen, width = _at_its_size(photo, width)
+    picture, zoom = at_working_size(photo, width)
+    things, width = _things(seen, picture.shape), width * zoom
+    if not things.seeds.any() or (backdrop := backdrop_around(picture, seen.thing > 0)) is None:
+        raise NoGrainsError(HEAP)
+    thing, foreign = _among_its_lot(things, picture, width, taught)
+    areas = np.array([cv2.contourArea(outline) for outline in things.outlines])
+    thing[areas < _DUST * width**2] = 0
+    kept = np.flatnonzero(thing > _FAINT)
+    kept = kept[reading_order([things.outlines[at] for at in kept], width)]
+    outlines, seed = [things.outlines[at] for at in kept], thing * (1 - foreign)
+    piled = _piled(picture, labels_of(outlines, picture.shape), foreign[kept] <= 0.5, width)
+    sightings = Sightings(foreign[kept], float(np.minimum(seed, 1 - seed).sum()), piled)
+    return Scatter(picture, zoom, width, outlines, backdrop, sightings)
+
+
+def _piled(picture: Pixels, labels: Integers, is_seed: Mask, width: float) -> float:
+    """To the finder, the inside of a pile is background. It has the seeds' colour, though."""
+    step = max(1, round(width / 5))
+    colours, labels = (
+        cv2.blur(picture, (step, step))[::step, ::step].astype("f4"),
+        labels[::step, ::step],
+    )
+    seeds = np.append(False, is_seed)[labels]
+    if not seeds.any() or labels.all():
+        return 0
+    unlike = np.linalg.norm(colours - np.median(colours[seeds], axis=0), axis=2)
+    alike = (labels == 0) & (unlike < max(_ALIKE, 0.2 * float(np.median(unlike[labels == 0]))))
+    square = np.ones((5, 5), np.uint8)
+    patches = cv2.connectedComponents(
+        cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_OPEN, square)
+    )[1]
+    adjoining = patches[cv2.dilate(seeds.view(np.uint8), square) > 0]
+    return float(np.isin(patches, adjoining[adjoining > 0]).sum() / seeds.sum())
+
+
+def _among_its_lot(
+    things: _Things, picture: Pixels, width: float, taught: Floats | None
+) -> tuple[Floats, Floats]:
+    """Return both chances again, allowing for how like the clear seeds each thing is.
+
+    The finder sees only a thing's neighbours, which may be few.
+    """
+    labels, count = labels_of(things.outlines, picture.shape), len(things.outlines)
+    centres = np.array([outline[:, 0].mean(axis=0) for outline in things.outlines])
+    strangeness = strangeness_of(picture, labels, neighbours_of(centres, things.seeds))
+    foreign = _log_odds(things.foreign) + np.clip(4 * (things.widths / width - 1.3), -1, 3)
+    foreign += np.clip(6 * (strangeness - 0.15), -0.8, 1.2)
+    thing = (
+        _log_odds(things.thing) - 1.7 + np.clip(6 * (0.2 - strangeness), -0.8, 1) * (foreign < 0)
+    )
+    if taught is not None:
+        thing += _log_odds(mean_within(labels, stretched(taught, picture.shape), count)[:, 0])
+    return chances(thing), chances(foreign)
+
+
+def _log_odds(chance: Floats) -> Floats:
+    return np.asarray(np.log((chance + 1e-3) / (1.001 - chance)))
+
+
+def _at_its_size(photo: Pixels, guess: float | None) -> tuple[Seen, float]:
+    """Return the finder's view with the seeds at its own size, and their width in the photo."""
+    width = guess or _search(photo)
+    for _ in range(3):
+        zoom = min(SEED_WIDTH / max(width, NARROWEST), np.sqrt(_MOST_PIXELS / photo[..., 0].size))
+        things = _things(seen := look_at(zoomed(photo, zoom)), seen.thing.shape)
+        if not things.seeds.any():
+            if guess:
+                return _at_its_size(photo, None)
+            raise NoGrainsError(HEAP)
+        width, before = things.width / zoom, width
+        if abs(np.log(width / before)) < 0.15:
+            break
+    return seen, width
+
+
+def _search(photo: Pixels) -> float:
+    """Return the seeds' width at the size where most of them show clearly."""
+    longest, best, width = max(photo.shape[:2]), 0.0, 0.0
+    side = float(_SIDES[0])
+    while side < longest * SEED_WIDTH / NARROWEST:
+        zoom = side / longest
+        top, left = (max(0, round((length - _SIDES[-1] / zoom) / 2)) for length in photo.shape[:2])
+        part = photo[top : len(photo) - top, left : photo.shape[1] - left]
+        things = _things(seen := look_at(zoomed(part, zoom)), seen.thing.shape)
+        evidence = float((things.thing[things.seeds] - _CLEAR).sum())
+        if evidence > best:
+            best, width = evidence, things.width / zoom
+        if best > 0.5 and (evidence < best or width * zoom > 0.6 * SEED_WIDTH):
+            break
+        side *= _STEP
+    if width < NARROWEST:
+        raise NoGrainsError(HEAP)
+    return width
+
+
+def _things(seen: Seen, shape: tuple[int, ...]) -> _Things:
+    """Return the things as they lie in a picture of this shape."""
+    labels = numbered_things(seen)
+    if (count := int(labels.max()) + 1) > 2 * MOST_GRAINS:
+        raise NoGrainsError(TOO_MANY)
+    inside = labels > 0
+    owners, depth = labels[inside], seen.depth[inside]
+    thing, foreign = (
+        np.bincount(owners, depth * values, count) / (np.bincount(owners, depth, count) + 1e-9)
+        for values in (chances(seen.thing[inside]), seen.foreign[inside])
+    )
+    if shape[:2] != labels.shape:
+        grown = np.where(
+            inside, labels, cv2.dilate(labels.astype(np.uint16), np.ones((3, 3), np.uint8))
+        )
+        grown = cv2.resize(
+            grown.astype(np.uint16), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT
+        )
+        labels = np.asarray(grown * (stretched(seen.thing, shape) > 0))
+    outlines = outlines_of(labels)
+    widths = np.array([sides_of(outline)[1] - 0.5 for outline in outlines.values()])
+    return _Things([*outlines.values()], widths, thing[[*outlines]], foreign[[*outlines]])

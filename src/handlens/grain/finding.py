@@ -1,0 +1,87 @@
+"""Choosing how to outline a tray, and saying how far the count can be trusted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from handlens.grain.by_colour import outline_by_colour
+from handlens.grain.pieces import CLUMP, FOREIGN, Pieces, measure_pieces
+from handlens.grain.rows import Grain
+from handlens.grain.scatter import HEAP, NOTHING, TOO_MANY, NoGrainsError, Scatter
+from handlens.grain.touching import notch_depth
+from handlens.support.typed import Floats, Pixels
+
+#: With more of its grains in clumps, in a pile or in doubt than this, a count is a rough one.
+_MOST_CLUMPED, _MOST_PILED, _MOST_MISCOUNTED = 0.25, 0.1, 0.09
+#: With this share in doubt, it is no count at all.
+_HOPELESS = 0.5
+_PILED = "some grains lie in a pile, or on a patch of their own colour: spread them out"
+_IN_DOUBT = (
+    "several things may or may not be grains: look at the overlay, and use a plain sheet or teach "
+    "the outlines"
+)
+#: Fewer things than this do not show what a usual grain is like.
+_FEWEST = 12
+
+
+def find_things(
+    photo: Pixels, taught: Floats | None, *, by_colour_alone: bool
+) -> tuple[Scatter, Pieces]:
+    """Outline by colour, and with the seed finder unless that shows a clean tray.
+
+    `taught` is a map of the chance that each place is a grain.
+    """
+    width = None
+    try:
+        scatter = outline_by_colour(photo)
+        pieces = measure_pieces(scatter)
+        if by_colour_alone or (taught is None and _is_clean(scatter, pieces)):
+            return _checked(scatter, pieces)
+        if pieces.graded.sum() >= max(_FEWEST, 0.85 * len(pieces.kinds)):
+            width = scatter.width / scatter.zoom
+    except NoGrainsError as error:
+        if by_colour_alone or str(error) in (NOTHING, TOO_MANY):
+            raise
+    from handlens.grain.by_network import outline_by_network  # a clean tray starts without it
+
+    scatter = outline_by_network(photo, width, taught)
+    return _checked(scatter, measure_pieces(scatter))
+
+
+def _is_clean(scatter: Scatter, pieces: Pieces) -> bool:
+    """Tell whether the background is plain, and everything on it looks like one kind of grain.
+
+    Grains that overlap have the colour of their neighbours. A stone or a husk seldom has.
+    """
+    widths, is_clump = pieces.widths / scatter.width, pieces.kinds == CLUMP
+    misshapen = is_clump | (widths > 1.3) | (widths < 0.6)
+    bulky = (scatter.outlines[at] for at in np.flatnonzero((widths > 1.5) & (pieces.covered == 0)))
+    return bool(
+        len(widths) >= _FEWEST
+        and not scatter.passed_over
+        and not (pieces.kinds == FOREIGN).any()
+        and scatter.backdrop.borders().mean() < 0.03
+        and is_clump.mean() < _MOST_CLUMPED / 2
+        and (pieces.strangeness < np.where(misshapen, 0.08, 0.25)).all()
+        and all(notch_depth(outline) > 0.1 * scatter.width for outline in bulky)
+    )
+
+
+def _checked(scatter: Scatter, pieces: Pieces) -> tuple[Scatter, Pieces]:
+    clumped = pieces.areas[pieces.kinds == CLUMP].sum()
+    is_heap = scatter.sightings and scatter.sightings.miscounted > _HOPELESS * pieces.counts.sum()
+    if is_heap or not pieces.graded.any() or clumped > pieces.areas[pieces.graded].sum():
+        raise NoGrainsError(HEAP, scatter)
+    return scatter, pieces
+
+
+def count_doubt(scatter: Scatter, grains: Sequence[Grain]) -> str | None:
+    """Return why the count may be well off, or None."""
+    count = sum(grain.count for grain in grains)
+    if sum(grain.count for grain in grains if grain.kind == "clump") > _MOST_CLUMPED * count:
+        return "many grains lie in clumps: spread them out more"
+    if scatter.sightings and scatter.sightings.piled > _MOST_PILED:
+        return _PILED
+    if scatter.sightings and scatter.sightings.miscounted > _MOST_MISCOUNTED * count:
+        return _IN_DOUBT
+    return None
