@@ -23,6 +23,7 @@ METHODS = [
     "ImageClassifier.predict_proba", "LabelledFeatures.save", "LBPHistogram.fit",
     "LBPHistogram.get_feature_names_out", "LBPHistogram.transform", "Model.predict", "Model.save",
     "Predictions.save_csv", "Predictions.to_frame", "Recipe.with_steps", "Recipe.without",
+    "TrayRows.by_folder",
 ]  # fmt: skip
 FUNCTIONS = [name for name in dir(handlens) if inspect.isfunction(getattr(handlens, name))]
 DESCRIPTOR_FUNCTIONS = [

@@ -106,27 +106,30 @@ def test_kinds_of_damage_get_columns(cli, marked, tmp_path):
         assert found == pytest.approx([share, 15 - share], abs=1.5)
 
 
-def ribbed_tray(seed):
-    """Return grains on stripes that are as pale as they are, and their mask."""
+def patterned_tray(seed):
+    """Return grains on a cloth that is printed with ovals, and their mask."""
     random, mask = np.random.default_rng(seed), np.zeros((480, 640), np.uint8)
     for number, (row, column) in enumerate(np.ndindex(4, 6)):
         middle = 60 + 104 * column + int(random.integers(-9, 9)), 60 + 120 * row
         cv2.ellipse(
             mask, middle, (36, 12), random.uniform(0, 180), 0, 360, 255 if number < 3 else 128, -1
         )
-    ribs = np.sin(np.arange(640) / 5 + seed)[None, :, None] * np.ones((480, 1, 1))
-    picture = np.array([110, 140, 190]) + 65 * ribs
+    picture = np.zeros((480, 640, 3), np.uint8)
+    for _ in range(4000):
+        middle, axes = random.integers(0, 640, 2).tolist(), random.integers(4, 25, 2).tolist()
+        colour = random.integers((0, 60, 120), (120, 255, 255)).tolist()
+        cv2.ellipse(picture, middle, axes, random.uniform(0, 180), 0, 360, colour, -1)
     picture[mask == 128], picture[mask == 255] = (215, 205, 180), (150, 105, 50)
     return np.clip(picture + random.normal(0, 3, picture.shape), 0, 255).astype("u1"), mask
 
 
 def test_grains_on_a_hard_background(cli, tmp_path):
     for seed in range(2):
-        for end, layer in zip(("", ".mask"), ribbed_tray(seed), strict=True):
+        for end, layer in zip(("", ".mask"), patterned_tray(seed), strict=True):
             write(tmp_path / f"marked/{seed}{end}.png", encoded(layer))
-    picture, truth = ribbed_tray(5)
+    picture, truth = patterned_tray(5)
     photo = write(tmp_path / "tray.png", encoded(picture))
-    assert handlens.survey_grains(photo)[0].count != 24
+    assert len(handlens.survey_grains(photo).grains) != 24
     cli("teach", tmp_path / "marked", "-o", tmp_path / "o.lens")
     (row,) = cli(
         "grain", photo, "--outlines", tmp_path / "o.lens", "--masks", tmp_path, "--json"

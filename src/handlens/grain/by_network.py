@@ -1,5 +1,6 @@
 """Outlining things with the seed finder, which copes with clutter, stones and crowds."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import cv2
@@ -17,6 +18,7 @@ from handlens.grain.scatter import (
     at_working_size,
     labels_of,
     reading_order,
+    touches_frame,
 )
 from handlens.grain.seed_finder import SEED_WIDTH, Seen, look_at, numbered_things
 from handlens.grain.strangeness import mean_within, neighbours_of, strangeness_of
@@ -33,7 +35,10 @@ _MOST_PIXELS = 12_000_000
 _DUST = 0.3
 #: Seeds that the finder is this sure of say what the lot is like.
 _CLEAR = 0.85
+#: Things that it is less sure of than this are background.
 _FAINT = 0.45
+#: A taught outline is generous, but the seeds should fill this share of it.
+_LEAST_OF_TAUGHT = 0.3
 #: In 8-bit levels: colours that are nearer than this cannot be told apart.
 _ALIKE = 18
 
@@ -60,8 +65,31 @@ class _Things:
 
 
 def outline_by_network(photo: Pixels, width: float | None, taught: Floats | None = None) -> Scatter:
-    """`width` is a guess at the seeds' in the photo. `taught` is a map of the chance of a seed."""
-    seen, width = _at_its_size(photo, width)
+    """`width` is a guess at the seeds' in the photo. `taught` is a map of the chance of a seed.
+
+    If the finder makes little of a taught background, it is shown the photo without that.
+    """
+    if taught is None:
+        return _outlined(photo, photo, width, None)
+    with suppress(NoGrainsError):
+        scatter = _outlined(photo, photo, width, taught)
+        outlined = sum(map(cv2.contourArea, scatter.outlines)) / scatter.picture[..., 0].size
+        if outlined > _LEAST_OF_TAUGHT * np.mean(taught > 0.5):
+            return scatter
+    return _outlined(photo, _on_plain(photo, taught), None, taught)
+
+
+def _on_plain(photo: Pixels, taught: Floats) -> Pixels:
+    """Return the photo with its taught background in the one colour that is usual there."""
+    near = cv2.GaussianBlur(cv2.dilate(taught, np.ones((3, 3), np.uint8)), (0, 0), 1)
+    bare = stretched(photo, taught.shape)[near <= max(near.min(), 0.5)]
+    plain, cover = np.full_like(photo, np.median(bare, axis=0)), stretched(near, photo.shape)
+    return np.asarray(cv2.blendLinear(photo, plain, cover, 1 - cover), np.uint8)
+
+
+def _outlined(photo: Pixels, shown: Pixels, width: float | None, taught: Floats | None) -> Scatter:
+    """Return the things that the finder sees in `shown`, as they lie in `photo`."""
+    seen, width = _at_its_size(shown, width)
     picture, zoom = at_working_size(photo, width)
     things, width = _things(seen, picture.shape), width * zoom
     if not things.seeds.any() or (backdrop := backdrop_around(picture, seen.thing > 0)) is None:
@@ -71,7 +99,9 @@ def outline_by_network(photo: Pixels, width: float | None, taught: Floats | None
     thing[areas < _DUST * width**2] = 0
     kept = np.flatnonzero(thing > _FAINT)
     kept = kept[reading_order([things.outlines[at] for at in kept], width)]
-    outlines, seed = [things.outlines[at] for at in kept], thing * (1 - foreign)
+    outlines = [things.outlines[at] for at in kept]
+    is_cut = np.array([touches_frame(outline, picture.shape) for outline in things.outlines])
+    seed = (thing * (1 - foreign))[~is_cut]
     piled = _piled(picture, labels_of(outlines, picture.shape), foreign[kept] <= 0.5, width)
     sightings = Sightings(foreign[kept], float(np.minimum(seed, 1 - seed).sum()), piled)
     return Scatter(picture, zoom, width, outlines, backdrop, sightings)
@@ -113,7 +143,8 @@ def _among_its_lot(
         _log_odds(things.thing) - 1.7 + np.clip(6 * (0.2 - strangeness), -0.8, 1) * (foreign < 0)
     )
     if taught is not None:
-        thing += _log_odds(mean_within(labels, stretched(taught, picture.shape), count)[:, 0])
+        as_taught = mean_within(labels, stretched(taught, picture.shape), count)[:, 0]
+        thing += np.minimum(1.5 * _log_odds(as_taught), 2)
     return chances(thing), chances(foreign)
 
 

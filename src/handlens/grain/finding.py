@@ -40,7 +40,7 @@ def find_things(
         if pieces.graded.sum() >= max(_FEWEST, 0.85 * len(pieces.kinds)):
             width = scatter.width / scatter.zoom
     except NoGrainsError as error:
-        if by_colour_alone or str(error) in (NOTHING, TOO_MANY):
+        if by_colour_alone or (taught is None and str(error) in (NOTHING, TOO_MANY)):
             raise
     from handlens.grain.by_network import outline_by_network  # a clean tray starts without it
 

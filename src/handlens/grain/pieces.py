@@ -17,6 +17,8 @@ GRAIN, CLUMP, CUT, FOREIGN = range(4)
 _RIM = 0.6
 #: A piece that shares more of its outline than this with others was outlined by guesswork.
 _CROWDED = 0.45
+#: In squared grain widths: with less of it in the frame, a grain lies outside and is not counted.
+_SCRAP = 0.85
 _STEPS_A_WIDTH = 20
 
 
@@ -77,6 +79,7 @@ def measure_pieces(scatter: Scatter) -> Pieces:
         each = np.quantile(areas[apart], 0.6) if apart.any() else area
         by_area = np.maximum(np.rint(areas / each - 0.05), shared == 0)
         counts = np.where(~convex | double | (kinds == CLUMP), by_area, 1).astype(int) * ~is_foreign
+    counts[(kinds == CUT) & (areas < _SCRAP * usual**2)] = 0
     return Pieces(
         labels, kinds, counts, centres, lengths, widths, areas, bulges, covered, strangeness
     )
