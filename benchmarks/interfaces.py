@@ -1,6 +1,6 @@
 """Every command, the Python calls and the web API, on drawn inputs that nothing was tuned to.
 
-python -m benchmarks.interfaces [commands] [calls]
+python -m benchmarks.interfaces [commands] [calls] [COMMAND...]
 """
 
 import os
@@ -22,9 +22,11 @@ from benchmarks.harness import HANDLENS, header, row, run
 from benchmarks.scale import draw
 from tests.face.drawing import write_people
 from tests.grain.drawing import drawn_tray
-from tests.leaf.drawing import draw_leaf, photograph
+from tests.leaf.drawing import draw_leaf, photograph, write_marked
 from tests.ortho.drawing import cast, save_shot
 from tests.web.serving import bare, client_of, serving, zip_of
+
+_ONLY = set(sys.argv[1:]) - {"commands", "calls"}
 
 
 def make_inputs(folder, scale):
@@ -35,7 +37,7 @@ def make_inputs(folder, scale):
     for number in range(1 if scale == 1 else 20):
         pictures = {
             "leaves": photograph([draw_leaf(0.1, "spots", number)], "spots", "white", number),
-            "trays": drawn_tray(30 * scale, 3 * scale, number % 3),
+            "trays": drawn_tray(30 * scale, 3 * scale, number),
             "card": cast("upper", number),
         }
         for name, picture in pictures.items():
@@ -44,6 +46,8 @@ def make_inputs(folder, scale):
                 np.asarray(Image.fromarray(picture).resize(size)),
                 number,
             )
+    for number in range(6 if scale == 1 else 24):
+        write_marked(folder / "marked", number)
     return folder
 
 
@@ -66,6 +70,7 @@ def commands_on(folder):
             "-o",
             folder / "f.csv",
         ],
+        "`teach`": ["teach", folder / "marked", "-o", folder / "o.lens"],
         "`leaf -o`": ["leaf", folder / "leaves", "-o", folder / "out/leaf"],
         "`grain -o`": ["grain", folder / "trays", "-o", folder / "out/grain"],
         "`ortho`": ["ortho", folder / "card", "-o", folder / "out/ortho"],
@@ -81,6 +86,8 @@ def commands(small, large):
     )
     cache = Path(os.environ["HANDLENS_CACHE_DIR"])
     for name in commands_on(small):
+        if _ONLY and name.strip("`").split()[0] not in _ONLY:
+            continue
         times = []
         for folder, is_first in ((small, True), (small, False), (large, False)):
             for path in cache.glob("features.*"):

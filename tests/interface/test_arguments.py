@@ -64,7 +64,7 @@ def test_a_model_may_be_given_as_its_file(examples_folder, model):
 def test_a_lot_is_pooled_with_the_model_that_named_its_grains(weights, examples_folder):
     rows = handlens.survey_grains("trays", expect="basmati")
     lot = handlens.summarise_lot(rows)
-    assert (lot.expect, lot.shares["purity"].n) == ("Basmati", 30)
+    assert (lot.expect, lot.composition.unfamiliar.n) == ("Basmati", 30)
     assert handlens.summarise_lot(list(rows), expect="Basmati") == lot
     assert handlens.summarise_lot(list(rows), "koklu", expect="Basmati") == lot
     with pytest.raises(handlens.UsageError, match="give `survey_grains` the same model"):

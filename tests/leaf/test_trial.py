@@ -57,7 +57,7 @@ def test_the_area_is_numpys_trapezoid(curve):
 def test_a_treatment_weighs_its_plots_alike_and_no_shorter_curve():
     rows = [
         *measured("1", "2027-01-01", 0, 0, 0, Treatment="A"),
-        *measured("2", "2027-01-01", 10, Treatment="A"),
+        *measured("2", "2027-01-01", 10, Treatment="a."),
         *measured("1", "2027-01-11", 20, Treatment="A"),
         *measured("2", "2027-01-06", 10, Treatment="A"),
     ]

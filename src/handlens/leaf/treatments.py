@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from handlens.leaf.plots import Plot, deviation_of, in_natural_order, mean_of
+from handlens.support.words import plainly
 
 #: The first of these columns that the table has says what is compared.
 _HEADINGS = ("treatment", "genotype", "variety", "cultivar", "line", "entry")
@@ -36,9 +37,11 @@ def treatments_of(plots: Sequence[Plot]) -> list[Treatment]:
     column, measured = compared_column(plots), [plot for plot in plots if plot.leaves]
     dates = sorted({plot.date for plot in measured if plot.date})
     ratings: dict[str, list[Plot]] = {}
+    spellings: dict[str, str] = {}
     for plot in measured:
         name = (plot.columns.get(column) or "not given") if column else plot.plot
-        ratings.setdefault(name, []).append(plot)
+        usual = spellings.setdefault(plainly(name) if column else name, name)
+        ratings.setdefault(usual, []).append(plot)
     return [
         _treatment(name, ratings[name], dates) for name in sorted(ratings, key=in_natural_order)
     ]

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,6 +13,7 @@ from handlens.photos.source import Photo, PhotoFile, Skipped, at_scale
 from handlens.photos.table import TABLE_SUFFIXES, read_table
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.typed import PathLike
+from handlens.support.words import plainly
 
 COLUMNS = {
     "path": ("path", "filepath", "imagepath", "file", "filename", "image", "photo"),
@@ -164,8 +164,7 @@ def _from_table(table: Path, need_labels: bool) -> Dataset:
         if not name or (need_labels and not label):
             skipped.append(Skipped(name or where, f"its row has no {'label' if name else 'path'}"))
             continue
-        plain = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if (usual := spellings.setdefault(plain, label)) != label:
+        if (usual := spellings.setdefault(plainly(label), label)) != label:
             raise HandlensError(f"{where}: '{label}' is spelled '{usual}' above: use one spelling")
         if split and split not in SPLITS:
             raise HandlensError(f"{where}: the split is '{split}', but must be train, val or test")

@@ -1,5 +1,7 @@
 """Numbers and lists, as people read them."""
 
+import unicodedata
+
 
 def counted(number: int, noun: str) -> str:
     """Return "1 photo" or "1,200 photos"."""
@@ -15,3 +17,8 @@ def quoted(names: list[str], most: int = 5) -> str:
 def percent(share: float) -> str:
     """Never round up to a certainty that was not measured."""
     return f"{min(share, 0.999) if share < 1 else share:.1%}"
+
+
+def plainly(name: str) -> str:
+    """Return a name without what people type in several ways: case, letter width, a full stop."""
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
