@@ -70,6 +70,15 @@ def test_a_sheet_without_patches_gives_its_scale_and_no_colour(monkeypatch):
 def test_a_reference_on_another_background_is_no_basis():
     row, _ = judged(tray(kernels(0, SOUND)), reference=tray(kernels(0, SOUND, 1), 1, (110, 85, 70)))
     assert row.colour_basis is None
+    assert "reference lot was not used" in row.notes[-1]
+
+
+def test_grains_that_merely_vary_in_a_dark_photo_are_not_chalky():
+    random = np.random.default_rng(0)
+    sprites = [
+        kernel(random, colour=np.multiply(SOUND, random.normal(0.5, 0.05))) for _ in range(80)
+    ]
+    assert judged(tray(sprites, sheet=(14, 14, 16)))[0].chalky_share < 0.04
 
 
 def test_the_reference_is_no_part_of_the_lot_and_must_be_countable(cli, tmp_path):

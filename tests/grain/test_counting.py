@@ -187,6 +187,12 @@ def test_a_pile_among_scattered_grains_is_never_ok(spread):
     assert survey(picture).status != "ok"
 
 
+@pytest.mark.parametrize(("count", "width"), [(1, 22), (1, 120), (3, 60), (8, 22)])
+def test_a_few_grains_are_counted_however_close(count, width):
+    row = survey(drawn_tray(count, length=3 * width, width=width, cover=0.05))
+    assert (row.count, row.foreign, row.broken_share) == (count, 0, 0)
+
+
 def test_a_clean_tray_needs_no_network(monkeypatch):
     monkeypatch.setattr("handlens.grain.seed_finder._session", None)
     assert survey(drawn_tray(90, 10, cover=0.2)).count == 100

@@ -13,7 +13,7 @@ from handlens.support.typed import Array, Floats, Mask, Pixels
 
 _SEARCH_SIDE, _MAP_SIDE = 800, 160
 #: Things nearer than this to the background, in 8-bit levels, cannot be outlined.
-_LEAST_CONTRAST = 18
+LEAST_CONTRAST = 18
 #: Where things are darker than the background, so is their shadow: brightness then counts little.
 _DARKNESS_WEIGHT = 0.15
 
@@ -39,12 +39,17 @@ class Backdrop:
             strength += stretched(weight, picture.shape) * channel
         return strength
 
+    @property
+    def contrast(self) -> float:
+        """How far the things usually are from the background, in 8-bit levels."""
+        return float(np.median(_norm(self.things - self.background)))
+
     def borders(self) -> Mask:
         """Return a small map of where one background gives way to another."""
         jump: Array = cv2.morphologyEx(
             self.background, cv2.MORPH_GRADIENT, np.ones((7, 7), np.uint8)
         )
-        return np.asarray(_norm(jump) > 0.35 * np.median(_norm(self.things - self.background)))
+        return np.asarray(_norm(jump) > 0.35 * self.contrast)
 
 
 def find_backdrop(picture: Pixels) -> Backdrop | None:
@@ -54,7 +59,7 @@ def find_backdrop(picture: Pixels) -> Backdrop | None:
     colours = search.astype(np.float32)
     ridges = cv2.morphologyEx(search, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     steep = _norm(ridges.astype(np.float32))
-    edges = steep > max(_otsu(steep), _LEAST_CONTRAST / 2)
+    edges = steep > max(_otsu(steep), LEAST_CONTRAST / 2)
     if not edges.any():
         return None
     calm = 1 - cv2.dilate(edges.view(np.uint8), np.ones((5, 5), np.uint8))
@@ -74,7 +79,7 @@ def find_backdrop(picture: Pixels) -> Backdrop | None:
     background = _spread(colours, bare, small.shape, 1)
     step = colours - stretched(background, search.shape)
     away = _norm(step)
-    apart = ~wide & (away > max(_otsu(away), _LEAST_CONTRAST))
+    apart = ~wide & (away > max(_otsu(away), LEAST_CONTRAST))
     if not apart.any():
         return None
     # The strongest half are things, not their blurred edges or shadows.

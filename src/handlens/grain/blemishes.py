@@ -26,8 +26,11 @@ from handlens.support.typed import Array, Floats, Integers, Pixels
 SHEET, REFERENCE = "marker sheet", "reference lot"
 #: Chalk covers at least this much of a chalky grain, and a stain this much of a discoloured one.
 CHALKY, STAINED = 0.5, 0.2
-#: Chalk is this much lighter than sound rice. A stain is this dark, or this far off in CIELAB.
-_CHALK, _DARK, _TINT = 1.1, 0.7, 14
+#: Chalk is this much lighter than sound rice in CIELAB, and than its neighbours by this many times
+#: their own spread.
+_CHALK, _CHALK_SPREADS = 7, 2.2
+#: A stain has this share of the lightness, or is this far off in tint.
+_DARK, _TINT = 0.7, 14
 #: White milled rice on the marker sheet, in CIELAB. Husk and bran are beyond the chroma after it.
 _MILLED_RICE, _HUSK = (74, 0, 8), 25
 _BURNT_OUT = 89
@@ -122,10 +125,12 @@ def find_blemishes(tray: Tray, reference: Reference | None = None) -> Blemishes:
     insides, graded = _Insides(tray), tray.pieces.graded
     lab = insides.evened()
     colours = insides.means(lab).T
-    sound = _sound_colours(colours, neighbours_of(tray.pieces.centres, graded))
+    spread = np.ptp(np.quantile(colours[graded, 0], [0.1, 0.35])) / 0.9  # of the duller grains
+    rise = max(_CHALK, _CHALK_SPREADS * float(spread))
+    sound = _sound_colours(colours, neighbours_of(tray.pieces.centres, graded), rise)
     lighter, tint = _against(lab, sound[insides.owners].T)
-    chalk, stain = lighter > _CHALK + 0.015 * _READINGS, lighter < _DARK - 0.03 * _READINGS
-    stain |= tint > _TINT + 2 * _READINGS
+    chalk = lab[0] > sound[insides.owners, 0] + rise * (1 + 0.2 * _READINGS)
+    stain = (lighter < _DARK - 0.03 * _READINGS) | (tint > _TINT + 2 * _READINGS)
     basis, whiteness, sheet = None, None, light_on_sheet(tray)
     level, *usual_tint = np.median(sound[graded], axis=0)
     if sheet:
@@ -133,9 +138,9 @@ def find_blemishes(tray: Tray, reference: Reference | None = None) -> Blemishes:
         whiteness = 100 - np.linalg.norm(standard - [[100], [0], [0]], axis=0)
     if known := _known_colour(tray, sheet, reference):
         basis, light, colour = known
-        lighter, tint = _against(insides.lab(light), colour[:, None])
+        lighter, tint = _against(lab := insides.lab(light), colour[:, None])
         margin = light.margin * _READINGS
-        chalk |= lighter > _CHALK + margin / colour[0]
+        chalk |= lab[0] > colour[0] + _CHALK + margin
         stain |= (lighter < _DARK - margin / colour[0]) | (tint > _TINT + margin / 2)
         usual_tint = list(insides.usual(light)[1:])
     backdrop = tray.scatter.backdrop
@@ -168,11 +173,14 @@ def _brightening(lightness: Floats) -> Floats:
     return np.asarray((_MILLED_RICE[0] + 16) / (np.clip(lightness, 30, _MILLED_RICE[0]) + 16))
 
 
-def _sound_colours(colours: Floats, near: Integers) -> Floats:
-    """Return the median colour of each piece's sound neighbours, who may be as few as a quarter."""
+def _sound_colours(colours: Floats, near: Integers, rise: float) -> Floats:
+    """Return the median colour of each piece's sound neighbours, who may be as few as a quarter.
+
+    Chalky ones are lighter than those by `rise`.
+    """
     around, chroma = colours[near], np.hypot(colours[:, 1], colours[:, 2])[near]
     around[chroma > np.quantile(chroma, 0.25, axis=1, method="lower")[:, None] + _TINT] = np.nan
     ranked, untinted = np.sort(around[..., 0]), np.isfinite(around[..., 0]).sum(axis=1)[:, None]
     dull, middle = (np.take_along_axis(ranked, untinted // part, axis=1) for part in (5, 2))
-    around[(dull > 0.75 * middle) & (around[..., 0] > (_CHALK + 0.03) * dull)] = np.nan
+    around[(dull > 0.75 * middle) & (around[..., 0] > dull + 1.3 * rise)] = np.nan
     return np.asarray(np.nanmedian(around, axis=1))

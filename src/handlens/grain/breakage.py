@@ -12,6 +12,7 @@ HEAD_RICE = 0.75
 _SNAPPED, _GROWN = 0.04, 0.06
 #: Where no whole kernel shows its length, it is taken to be this many widths.
 _USUAL_RATIO = 3
+_STOUT = 1.8
 #: A grain's length is known within this share of a whole kernel's.
 _MARGIN = 0.03
 #: In widths: with this much of an end against another grain, a grain may go on beneath it.
@@ -81,12 +82,15 @@ def _grown(pieces: Pieces) -> Mask:
 def _assumed_length(pieces: Pieces, grown: Mask) -> tuple[float, str]:
     """Return the longest size that is common among rounded kernels, and that few pieces share."""
     lengths, graded = pieces.lengths, pieces.graded
+    width = float(np.median(pieces.widths[graded]))
     ranked = np.sort(lengths[grown])
     alike = np.searchsorted(ranked, 1.08 * ranked) - np.searchsorted(ranked, ranked / 1.08)
     for length in ranked[alike >= 0.6 * alike.max(initial=0)][::-1]:
         sized = graded & (np.abs(lengths / length - 1) < 0.12)
         if np.count_nonzero(sized & grown) >= max(0.55 * sized.sum(), 0.03 * graded.sum()):
-            return float(
-                np.median(lengths[grown & (np.abs(lengths / length - 1) < 0.18)])
-            ), "kernels"
-    return _USUAL_RATIO * float(np.median(pieces.widths[graded])), "widths"
+            whole = float(np.median(lengths[grown & (np.abs(lengths / length - 1) < 0.18)]))
+            # In a coarse photo, pieces look rounded. Unlike stout seeds, they differ in length.
+            is_even = np.mean(np.abs(lengths[graded] / whole - 1) < 0.15) > 0.6
+            if is_even or whole > _STOUT * width:
+                return whole, "kernels"
+    return _USUAL_RATIO * width, "widths"

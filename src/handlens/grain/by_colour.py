@@ -23,15 +23,22 @@ from handlens.support.typed import Array, Floats, Pixels
 
 #: How far the background may usually stray from plain, as a share of the grains' contrast.
 _MOST_GRAININESS = 0.025
+#: A plain background has at most this share of edges, and this many specks and holes to a thing.
+_MOST_BORDERS, _MOST_SPECKS = 0.03, 3
 #: In grain widths: an awn is thinner than the first, and sticks out further than the second.
 _AWN_WIDTH, _AWN_LENGTH = 0.3, 0.3
 
 
-def outline_by_colour(photo: Pixels) -> Scatter:
-    """Outline grains, clumps that cannot be parted, and things of other colours."""
+def outline_by_colour(photo: Pixels, *, only_if_plain: bool = False) -> Scatter:
+    """Outline grains, clumps that cannot be parted, and things of other colours.
+
+    `only_if_plain` gives up early on a background that is patchy or strewn with specks.
+    """
     glance = within(photo, 1600)
     if (backdrop := find_backdrop(glance)) is None:
         raise NoGrainsError(NOTHING)
+    if only_if_plain and backdrop.borders().mean() > _MOST_BORDERS:
+        raise NoGrainsError(HEAP)
     width, squares = _usual_size(backdrop.strength(glance))
     width *= photo.shape[1] / glance.shape[1]
     picture, zoom = at_working_size(photo, width)
@@ -42,10 +49,13 @@ def outline_by_colour(photo: Pixels) -> Scatter:
     if np.count_nonzero(mask) > 3 * MOST_GRAINS * width**2:
         raise NoGrainsError(TOO_MANY)
     borders = stretched(backdrop.borders().astype(np.uint8), mask.shape)
+    found = cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]
+    # Holes run the other way round.
+    things = [own for own in found if -cv2.contourArea(own, oriented=True) > DUST * width**2]
+    if only_if_plain and len(found) > _MOST_SPECKS * len(things) + 20:
+        raise NoGrainsError(HEAP)
     outlines, passed_over = [], False
-    for outline in cv2.findContours(mask, cv2.RETR_LIST, cv2.CHAIN_APPROX_NONE)[0]:
-        if -cv2.contourArea(outline, oriented=True) <= DUST * width**2:  # holes run the other way
-            continue
+    for outline in things:
         if _is_surround(outline, borders, width):
             passed_over |= not touches_frame(outline, mask.shape)
         else:

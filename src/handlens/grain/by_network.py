@@ -1,17 +1,13 @@
 """Outlining things with the seed finder, which copes with clutter, stones and crowds."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
-from handlens.grain.backdrop import backdrop_around
+from handlens.grain.backdrop import LEAST_CONTRAST, backdrop_around
 from handlens.grain.scatter import (
     HEAP,
-    MOST_GRAINS,
-    NARROWEST,
-    TOO_MANY,
     NoGrainsError,
     Scatter,
     Sightings,
@@ -20,48 +16,18 @@ from handlens.grain.scatter import (
     reading_order,
     touches_frame,
 )
-from handlens.grain.seed_finder import SEED_WIDTH, Seen, look_at, numbered_things
+from handlens.grain.seed_size import Things, seen_at_their_size, things_in
 from handlens.grain.strangeness import mean_within, neighbours_of, strangeness_of
-from handlens.grain.touching import outlines_of, sides_of
 from handlens.outlines.network import chances
-from handlens.regions.resizing import stretched, zoomed
-from handlens.support.typed import Array, Floats, Integers, Mask, Pixels
+from handlens.regions.resizing import stretched
+from handlens.support.typed import Floats, Integers, Mask, Pixels
 
-#: The seeds' size is looked for at these lengths of the photo's longer side, and then at every
-#: `_STEP` times more, in a middle part no longer than the last.
-_SIDES, _STEP = (160, 400, 1000), 2.5
-_MOST_PIXELS = 12_000_000
 #: In squared seed widths: anything smaller is dust.
 _DUST = 0.3
-#: Seeds that the finder is this sure of say what the lot is like.
-_CLEAR = 0.85
-#: Things that it is less sure of than this are background.
+#: Things that the finder is less sure of than this are background.
 _FAINT = 0.45
 #: A taught outline is generous, but the seeds should fill this share of it.
 _LEAST_OF_TAUGHT = 0.3
-#: In 8-bit levels: colours that are nearer than this cannot be told apart.
-_ALIKE = 18
-
-
-@dataclass(frozen=True, eq=False)
-class _Things:
-    """What was found in a picture: an outline, a width and two chances for each thing."""
-
-    outlines: list[Array]
-    widths: Floats
-    thing: Floats
-    foreign: Floats
-
-    @property
-    def seeds(self) -> Mask:
-        """Those that are clearly seeds."""
-        return (self.thing > _CLEAR) & (self.foreign < 0.5)
-
-    @property
-    def width(self) -> float:
-        """The usual seed's width. By width, crumbs count less."""
-        widths = np.sort(self.widths[self.seeds])
-        return float(widths[np.searchsorted(widths.cumsum(), widths.sum() / 2)])
 
 
 def outline_by_network(photo: Pixels, width: float | None, taught: Floats | None = None) -> Scatter:
@@ -89,9 +55,9 @@ def _on_plain(photo: Pixels, taught: Floats) -> Pixels:
 
 def _outlined(photo: Pixels, shown: Pixels, width: float | None, taught: Floats | None) -> Scatter:
     """Return the things that the finder sees in `shown`, as they lie in `photo`."""
-    seen, width = _at_its_size(shown, width)
+    seen, width = seen_at_their_size(shown, width)
     picture, zoom = at_working_size(photo, width)
-    things, width = _things(seen, picture.shape), width * zoom
+    things, width = things_in(seen, picture.shape), width * zoom
     if not things.seeds.any() or (backdrop := backdrop_around(picture, seen.thing > 0)) is None:
         raise NoGrainsError(HEAP)
     thing, foreign = _among_its_lot(things, picture, width, taught)
@@ -118,7 +84,9 @@ def _piled(picture: Pixels, labels: Integers, is_seed: Mask, width: float) -> fl
     if not seeds.any() or labels.all():
         return 0
     unlike = np.linalg.norm(colours - np.median(colours[seeds], axis=0), axis=2)
-    alike = (labels == 0) & (unlike < max(_ALIKE, 0.2 * float(np.median(unlike[labels == 0]))))
+    alike = (labels == 0) & (
+        unlike < max(LEAST_CONTRAST, 0.2 * float(np.median(unlike[labels == 0])))
+    )
     square = np.ones((5, 5), np.uint8)
     patches = cv2.connectedComponents(
         cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_OPEN, square)
@@ -128,7 +96,7 @@ def _piled(picture: Pixels, labels: Integers, is_seed: Mask, width: float) -> fl
 
 
 def _among_its_lot(
-    things: _Things, picture: Pixels, width: float, taught: Floats | None
+    things: Things, picture: Pixels, width: float, taught: Floats | None
 ) -> tuple[Floats, Floats]:
     """Return both chances again, allowing for how like the clear seeds each thing is.
 
@@ -150,63 +118,3 @@ def _among_its_lot(
 
 def _log_odds(chance: Floats) -> Floats:
     return np.asarray(np.log((chance + 1e-3) / (1.001 - chance)))
-
-
-def _at_its_size(photo: Pixels, guess: float | None) -> tuple[Seen, float]:
-    """Return the finder's view with the seeds at its own size, and their width in the photo."""
-    width = guess or _search(photo)
-    for _ in range(3):
-        zoom = min(SEED_WIDTH / max(width, NARROWEST), np.sqrt(_MOST_PIXELS / photo[..., 0].size))
-        things = _things(seen := look_at(zoomed(photo, zoom)), seen.thing.shape)
-        if not things.seeds.any():
-            if guess:
-                return _at_its_size(photo, None)
-            raise NoGrainsError(HEAP)
-        width, before = things.width / zoom, width
-        if abs(np.log(width / before)) < 0.15:
-            break
-    return seen, width
-
-
-def _search(photo: Pixels) -> float:
-    """Return the seeds' width at the size where most of them show clearly."""
-    longest, best, width = max(photo.shape[:2]), 0.0, 0.0
-    side = float(_SIDES[0])
-    while side < longest * SEED_WIDTH / NARROWEST:
-        zoom = side / longest
-        top, left = (max(0, round((length - _SIDES[-1] / zoom) / 2)) for length in photo.shape[:2])
-        part = photo[top : len(photo) - top, left : photo.shape[1] - left]
-        things = _things(seen := look_at(zoomed(part, zoom)), seen.thing.shape)
-        evidence = float((things.thing[things.seeds] - _CLEAR).sum())
-        if evidence > best:
-            best, width = evidence, things.width / zoom
-        if best > 0.5 and (evidence < best or width * zoom > 0.6 * SEED_WIDTH):
-            break
-        side *= _STEP
-    if width < NARROWEST:
-        raise NoGrainsError(HEAP)
-    return width
-
-
-def _things(seen: Seen, shape: tuple[int, ...]) -> _Things:
-    """Return the things as they lie in a picture of this shape."""
-    labels = numbered_things(seen)
-    if (count := int(labels.max()) + 1) > 2 * MOST_GRAINS:
-        raise NoGrainsError(TOO_MANY)
-    inside = labels > 0
-    owners, depth = labels[inside], seen.depth[inside]
-    thing, foreign = (
-        np.bincount(owners, depth * values, count) / (np.bincount(owners, depth, count) + 1e-9)
-        for values in (chances(seen.thing[inside]), seen.foreign[inside])
-    )
-    if shape[:2] != labels.shape:
-        grown = np.where(
-            inside, labels, cv2.dilate(labels.astype(np.uint16), np.ones((3, 3), np.uint8))
-        )
-        grown = cv2.resize(
-            grown.astype(np.uint16), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT
-        )
-        labels = np.asarray(grown * (stretched(seen.thing, shape) > 0))
-    outlines = outlines_of(labels)
-    widths = np.array([sides_of(outline)[1] - 0.5 for outline in outlines.values()])
-    return _Things([*outlines.values()], widths, thing[[*outlines]], foreign[[*outlines]])

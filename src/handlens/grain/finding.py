@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from handlens.grain.backdrop import LEAST_CONTRAST
 from handlens.grain.by_colour import outline_by_colour
 from handlens.grain.pieces import CLUMP, FOREIGN, Pieces, measure_pieces
 from handlens.grain.rows import Grain
-from handlens.grain.scatter import HEAP, NOTHING, TOO_MANY, NoGrainsError, Scatter
+from handlens.grain.scatter import HEAP, NOTHING, NoGrainsError, Scatter
 from handlens.grain.touching import notch_depth
 from handlens.support.typed import Floats, Pixels
 
@@ -31,25 +32,32 @@ def find_things(
 
     `taught` is a map of the chance that each place is a grain.
     """
-    width = None
+    if by_colour_alone:
+        return _checked(scatter := outline_by_colour(photo), measure_pieces(scatter))
+    width, clean = None, None
     try:
-        scatter = outline_by_colour(photo)
-        pieces = measure_pieces(scatter)
-        if by_colour_alone or (taught is None and _is_clean(scatter, pieces)):
-            return _checked(scatter, pieces)
+        pieces = measure_pieces(scatter := outline_by_colour(photo, only_if_plain=True))
+        clean = (scatter, pieces) if taught is None and _is_clean(scatter, pieces) else None
         if pieces.graded.sum() >= max(_FEWEST, 0.85 * len(pieces.kinds)):
             width = scatter.width / scatter.zoom
     except NoGrainsError as error:
-        if by_colour_alone or (taught is None and str(error) in (NOTHING, TOO_MANY)):
+        if taught is None and str(error) == NOTHING:
             raise
+    if clean and len(clean[0].outlines) >= _FEWEST:
+        return _checked(*clean)
     from handlens.grain.by_network import outline_by_network  # a clean tray starts without it
 
-    scatter = outline_by_network(photo, width, taught)
-    return _checked(scatter, measure_pieces(scatter))
+    try:
+        scatter = outline_by_network(photo, width, taught)
+        return _checked(scatter, measure_pieces(scatter))
+    except NoGrainsError:
+        if clean is None:
+            raise
+        return _checked(*clean)
 
 
 def _is_clean(scatter: Scatter, pieces: Pieces) -> bool:
-    """Tell whether the background is plain, and everything on it looks like one kind of grain.
+    """Tell whether everything looks like one kind of grain.
 
     Grains that overlap have the colour of their neighbours. A stone or a husk seldom has.
     """
@@ -57,10 +65,8 @@ def _is_clean(scatter: Scatter, pieces: Pieces) -> bool:
     misshapen = is_clump | (widths > 1.3) | (widths < 0.6)
     bulky = (scatter.outlines[at] for at in np.flatnonzero((widths > 1.5) & (pieces.covered == 0)))
     return bool(
-        len(widths) >= _FEWEST
-        and not scatter.passed_over
+        not scatter.passed_over
         and not (pieces.kinds == FOREIGN).any()
-        and scatter.backdrop.borders().mean() < 0.03
         and is_clump.mean() < _MOST_CLUMPED / 2
         and (pieces.strangeness < np.where(misshapen, 0.08, 0.25)).all()
         and all(notch_depth(outline) > 0.1 * scatter.width for outline in bulky)
@@ -69,7 +75,9 @@ def _is_clean(scatter: Scatter, pieces: Pieces) -> bool:
 
 def _checked(scatter: Scatter, pieces: Pieces) -> tuple[Scatter, Pieces]:
     clumped = pieces.areas[pieces.kinds == CLUMP].sum()
-    is_heap = scatter.sightings and scatter.sightings.miscounted > _HOPELESS * pieces.counts.sum()
+    # In a heap, what seems to be the background is more grains.
+    hopeless = _HOPELESS / 3 if scatter.backdrop.contrast < LEAST_CONTRAST else _HOPELESS
+    is_heap = scatter.sightings and scatter.sightings.miscounted > hopeless * pieces.counts.sum()
     if is_heap or not pieces.graded.any() or clumped > pieces.areas[pieces.graded].sum():
         raise NoGrainsError(HEAP, scatter)
     return scatter, pieces

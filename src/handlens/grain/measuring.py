@@ -1,11 +1,11 @@
 """Measuring one photo of grains."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from handlens.extraction.workers import Reading
-from handlens.grain.blemishes import Reference, find_blemishes, reference_of
+from handlens.grain.blemishes import REFERENCE, Reference, find_blemishes, reference_of
 from handlens.grain.breakage import find_broken, is_credible
 from handlens.grain.corrections import (
     BY_HAND,
@@ -32,6 +32,11 @@ from handlens.support.errors import HandlensError, UnreadablePhotoError
 if TYPE_CHECKING:
     from handlens.model.model import Model
     from handlens.outlines.head import PixelHead
+
+_NO_REFERENCE = (
+    "The reference lot was not used for a photo whose background or light differs from its own, or "
+    "is too dark to compare."
+)
 
 
 @dataclass(frozen=True)
@@ -81,8 +86,11 @@ def measure_photo(
 
         grains = with_varieties(tray, grains, asked.model, reading)
     marks = [mark_of(grain, asked.expect) for grain in grains]
+    row = tray_row(findings, grains, asked.model, asked.expect, doubt)
+    if asked.reference and row.colour_basis != REFERENCE:
+        row = replace(row, notes=[*row.notes, _NO_REFERENCE])
     return Measured(
-        tray_row(findings, grains, asked.model, asked.expect, doubt),
+        row,
         overlay(tray.scatter, marks) if asked.with_overlay else None,
         mask_png(tray) if asked.with_mask else None,
     )

@@ -12,7 +12,7 @@ from handlens.support.typed import Array, Floats, Integers, Pixels
 
 #: Pictures are resized until a usual grain is this many pixels wide.
 _WORKING_WIDTH = 22
-_MOST_PIXELS = 12_000_000
+MOST_PIXELS = 12_000_000
 NARROWEST = 5
 MOST_GRAINS = 10_000
 #: In squared grain widths: anything smaller is dust.
@@ -67,7 +67,7 @@ def at_working_size(photo: Pixels, width: float) -> tuple[Pixels, float]:
     """Return a photo whose grains have this width, resized for measuring, and the zoom."""
     if width < NARROWEST:
         raise NoGrainsError(TOO_SMALL)
-    zoom = float(min(_WORKING_WIDTH / width, np.sqrt(_MOST_PIXELS / photo[..., 0].size)))
+    zoom = float(min(_WORKING_WIDTH / width, np.sqrt(MOST_PIXELS / photo[..., 0].size)))
     return zoomed(photo, zoom), zoom
 
 
