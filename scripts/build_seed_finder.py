@@ -23,7 +23,7 @@ from handlens.grain.seed_finder import GAMMA, SEED_WIDTH, SHIPPED_FINDER, WAY_UN
 from scripts.tray_scenes import SIDE, scene
 from tests.grain.drawing import cut_out
 
-SCENES, STEPS, BATCH, CROP = 12_000, 24_000, 12, 128
+SCENES, STEPS, BATCH, CROP = 11_000, 20_000, 12, 128
 WIDTHS = (32, 48, 64, 96)
 
 

@@ -74,7 +74,7 @@ def _outlined(photo: Pixels, shown: Pixels, width: float | None, taught: Floats 
 
 
 def _piled(picture: Pixels, labels: Integers, is_seed: Mask, width: float) -> float:
-    """To the finder, the inside of a pile is background. It has the seeds' colour, though."""
+    """To the finder, a pile is background or a foreign thing. It has the seeds' colour, though."""
     step = max(1, round(width / 5))
     colours, labels = (
         cv2.blur(picture, (step, step))[::step, ::step].astype("f4"),
@@ -84,9 +84,8 @@ def _piled(picture: Pixels, labels: Integers, is_seed: Mask, width: float) -> fl
     if not seeds.any() or labels.all():
         return 0
     unlike = np.linalg.norm(colours - np.median(colours[seeds], axis=0), axis=2)
-    alike = (labels == 0) & (
-        unlike < max(LEAST_CONTRAST, 0.2 * float(np.median(unlike[labels == 0])))
-    )
+    nearest = max(LEAST_CONTRAST, 0.2 * float(np.median(unlike[labels == 0])))
+    alike = ~seeds & (unlike < nearest)
     square = np.ones((5, 5), np.uint8)
     patches = cv2.connectedComponents(
         cv2.morphologyEx(alike.view(np.uint8), cv2.MORPH_OPEN, square)

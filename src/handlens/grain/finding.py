@@ -13,7 +13,7 @@ from handlens.grain.touching import notch_depth
 from handlens.support.typed import Floats, Pixels
 
 #: With more of its grains in clumps, in a pile or in doubt than this, a count is a rough one.
-_MOST_CLUMPED, _MOST_PILED, _MOST_MISCOUNTED = 0.25, 0.1, 0.09
+_MOST_CLUMPED, _MOST_PILED, _MOST_MISCOUNTED = 0.25, 0.1, 0.08
 #: With this share in doubt, it is no count at all.
 _HOPELESS = 0.5
 _PILED = "some grains lie in a pile, or on a patch of their own colour: spread them out"

@@ -29,8 +29,8 @@ HEAP = (
 @dataclass(frozen=True, eq=False)
 class Sightings:
     """The seed finder's chance that each outline is `foreign`, and by how many seeds it expects to
-    have `miscounted`. `piled` is the area of seed colour that adjoins the seeds but is not
-    outlined, as a share of theirs."""
+    have `miscounted`. `piled` is the area of seed colour that adjoins the seeds but is none
+    of them, as a share of theirs."""
 
     foreign: Floats
     miscounted: float

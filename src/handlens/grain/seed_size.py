@@ -24,6 +24,8 @@ from handlens.support.typed import Array, Floats, Mask, Pixels
 _FIRST_SIDE, _LONGEST_PART, _STEP = 64, 1000, 2.5
 #: Seeds that the finder is this sure of say what the lot is like.
 _CLEAR = 0.85
+#: The finder's outlines are a little generous. At these log odds, drawn seeds get their true width.
+_EDGE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +107,7 @@ def things_in(seen: Seen, shape: tuple[int, ...]) -> Things:
         grown = cv2.resize(
             grown.astype(np.uint16), shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT
         )
-        labels = np.asarray(grown * (stretched(seen.thing, shape) > 0))
+        labels = np.asarray(grown * (stretched(seen.thing, shape) > _EDGE))
     outlines = outlines_of(labels)
     widths = np.array([sides_of(outline)[1] - 0.5 for outline in outlines.values()])
     return Things([*outlines.values()], widths, thing[[*outlines]], foreign[[*outlines]])
