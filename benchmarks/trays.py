@@ -63,14 +63,22 @@ def untaught(name):
 
 
 def outcomes(trays):
-    """Return, for each tray, whether it was counted, `ok`, close, and `ok` but over 10% off."""
+    """Return each of `_OUTCOMES` for each tray."""
     truth = np.array([truth_of(tray.path)["count"] for tray in trays])
     errors = abs(np.array([tray.count for tray in trays], float) - truth)
     ok = np.array([tray.status == "ok" for tray in trays])
-    return ~np.isnan(errors), ok, errors <= np.maximum(1, 0.03 * truth), ok & (errors > 0.1 * truth)
+    misleading = ok & (errors > 0.1 * truth)
+    close = errors <= np.maximum(1, 0.03 * truth)
+    return ~np.isnan(errors), ok, close, misleading, misleading & (errors > 1)
 
 
-_OUTCOMES = "counted", "`ok`", "within 3% or one grain", "`ok` and over 10% off"
+_OUTCOMES = (
+    "counted",
+    "`ok`",
+    "within 3% or one grain",
+    "`ok` and over 10% off",
+    "that, and by two or more",
+)
 
 
 def counts():

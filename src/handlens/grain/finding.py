@@ -18,8 +18,8 @@ _MOST_CLUMPED, _MOST_PILED, _MOST_MISCOUNTED = 0.25, 0.1, 0.08
 _HOPELESS = 0.5
 _PILED = "some grains lie in a pile, or on a patch of their own colour: spread them out"
 _IN_DOUBT = (
-    "several things may or may not be grains: look at the overlay, and use a plain sheet or teach "
-    "the outlines"
+    "several things may or may not be grains: look at the overlay, and correct it in the app, "
+    "teach the outlines, or use a plain sheet with the grains clear of the frame"
 )
 #: Fewer things than this do not show what a usual grain is like.
 _FEWEST = 12
@@ -84,12 +84,16 @@ def _checked(scatter: Scatter, pieces: Pieces) -> tuple[Scatter, Pieces]:
 
 
 def count_doubt(scatter: Scatter, grains: Sequence[Grain]) -> str | None:
-    """Return why the count may be well off, or None."""
+    """Return why the count may be well off, or None. A person who corrects a thing has looked."""
     count = sum(grain.count for grain in grains)
     if sum(grain.count for grain in grains if grain.kind == "clump") > _MOST_CLUMPED * count:
         return "many grains lie in clumps: spread them out more"
     if scatter.sightings and scatter.sightings.piled > _MOST_PILED:
         return _PILED
-    if scatter.sightings and scatter.sightings.miscounted > _MOST_MISCOUNTED * count:
-        return _IN_DOUBT
-    return None
+    if scatter.sightings is None or any(grain.corrected == "by hand" for grain in grains):
+        return None
+    # A grain with about half of it in the frame may be counted or not.
+    square = (scatter.width / scatter.zoom) ** 2
+    halves = sum(grain.kind == "cut" and 0.5 < grain.area_px / square < 1.5 for grain in grains)
+    miscounted = scatter.sightings.miscounted + halves / 3
+    return _IN_DOUBT if miscounted > _MOST_MISCOUNTED * count else None
