@@ -3,16 +3,18 @@
 import csv
 import io
 import shutil
+import unicodedata
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
-from PIL import Image, ImageFont
+from PIL import ExifTags, Image, ImageFont
 
 import handlens
 from handlens.ortho import archive, naming
 from handlens.ortho.records import amend_records
+from handlens.ortho.settings import read_settings, save_mirror
 from handlens.ortho.views import SHEET
 from handlens.photos.find import gather
 from handlens.photos.outputs import write_table
@@ -113,8 +115,8 @@ def test_a_visit_is_copied_unchanged_with_its_manifest_and_sheets(cli, card, out
         "EV01",
         "EV15",
         "EV19",
-        "IV24",
-        "IV26",
+        "IV25",
+        "IV27",
         "IV01",
         "IV07",
         "IV18",
@@ -319,8 +321,8 @@ def test_records_inside_the_card_are_not_read_again_and_the_reverse_is_refused(c
 
 def test_the_progress_page_slides_between_any_two_visits(tmp_path, out, opened):
     for day in range(3):
-        shoot(tmp_path / "card", USUAL[:2], 86400 * day, 1 + 2 * day)
-    handlens.sort_records(tmp_path / "card", out, patient="a & 'b'")
+        shoot(tmp_path / "P1", USUAL[:2], 86400 * day, 1 + 2 * day)
+    handlens.sort_records(tmp_path / "P1", out, patient="a & 'b'")
     page = opened(out / "a & 'b'/progress.html")
     assert page.inner_text("h1") == "a & 'b'"
     view = page.locator(".view").first
@@ -434,3 +436,65 @@ def test_a_table_that_is_open_in_excel_stops_the_run_before_it_starts(card, out,
         handlens.sort_records(card, out)
     assert list(files(out)) == [name]
     assert len(handlens.sort_records(card, out, dry_run=True).rows) == 8
+
+
+def test_the_next_patients_photo_waits_for_a_name_and_stays_off_the_sheet(card, out):
+    save_shot(card / "IMG_9.JPG", shot("face-front", 99), 140 + 360)
+    for photos in (card, card, []):
+        visits = handlens.sort_records(photos, out, patient="P1").visits
+        assert [(visit.patient, len(visit.entries)) for visit in visits] == [("P1", 8), (None, 1)]
+    (visit,) = amend_records(out, patients={f"{visits[1].folder}/2027-01-02": "P1"}).visits
+    assert len(visit.entries) == 9
+
+
+def test_a_name_is_one_patient_however_its_accents_are_stored(tmp_path, out):
+    for day, form in enumerate(("NFC", "NFD")):
+        shoot(tmp_path / form, start=86400 * day)
+        (visit,) = handlens.sort_records(tmp_path / form, out).visits
+        name = unicodedata.normalize(form, "Número 7")
+        visits = amend_records(out, patients={f"{visit.folder}/{visit.name}": name}).visits
+    assert [visit.patient for visit in visits] == ["Número 7"] * 2
+
+
+@pytest.mark.parametrize("original", [None, "0000:00:00 00:00:00", "    :  :     :  :  "])
+@pytest.mark.parametrize("tag", ["DateTimeDigitized", "DateTime"])
+def test_another_date_stands_in_for_the_original(tmp_path, out, original, tag):
+    exif = Image.Exif()
+    details = exif.get_ifd(ExifTags.IFD.Exif)
+    (exif if tag == "DateTime" else details)[ExifTags.Base[tag]] = "2027:03:04 10:00:00"
+    details.update({ExifTags.Base.DateTimeOriginal: original} if original else {})
+    Image.fromarray(shot("face-front", 0)).save(tmp_path / "a.jpg", exif=exif)
+    assert handlens.sort_records(tmp_path / "a.jpg", out).rows[0].visit == "2027-03-04"
+
+
+def test_thumbnails_and_raw_halves_are_neither_photos_nor_errors(card, out):
+    write(
+        card / "MVI_9.THM",
+        save_shot(card.parent / "t.jpg", shot("face-front", 9), 170).read_bytes(),
+    )
+    for name in ("IMG_1.CR2", "IMG_77.CR2"):
+        write(card / name, b"II*\0\x10\0\0\0CR\2\0" + name.encode())
+    rows = handlens.sort_records(card, out, patient="P1").rows
+    assert [row.status for row in rows].count("ok") == 8
+    assert [row.path for row in rows if row.status != "ok"] == [str(card / "IMG_77.CR2")]
+
+
+def test_views_in_a_mirror_have_their_own_codes(card, out):
+    save_mirror(out / "clinic.toml", ["intraoral-upper", "intraoral-left", "intraoral-right"])
+    handlens.sort_records(card, out, patient="P1")
+    codes = {row["view"]: row["ada_code"] for row in table(out / "manifest.csv")}
+    views = ("upper", "lower", "right", "left")
+    assert [codes[f"intraoral-{view}"] for view in views] == ["IV24", "IV27", "IV02", "IV19"]
+
+
+@pytest.mark.parametrize(
+    "before", ["", 'mirror = "intraoral-lower"', 'mirror = [\n"intraoral-lower",\n]']
+)
+def test_saying_what_is_shot_in_a_mirror_keeps_the_other_settings(tmp_path, before):
+    path = write(tmp_path / "clinic.toml", f"# ours\n{before}\ngap_minutes = 4".encode())
+    save_mirror(path, ["intraoral-upper"])
+    assert (read_settings(path).mirror, read_settings(path).gap_minutes) == (
+        ("intraoral-upper",),
+        4,
+    )
+    assert path.read_text().startswith("# ours")

@@ -1,5 +1,6 @@
 """Splitting a card, and saying whose each sitting is."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -49,6 +50,8 @@ def split(photos):
         ("aaab?bcdeefgh", ["aaab?bcdeefgh"]),
         ("ababcdefgh", ["ababcdefgh"]),
         ("abcdefgha", ["abcdefgha"]),
+        ("abcdefgh,,,a", ["abcdefgh", "a"]),
+        ("abc,,,defgh", ["abcdefgh"]),
     ],
 )
 def test_a_card_is_cut_at_pauses_and_where_the_views_start_again(text, expected):
@@ -57,6 +60,12 @@ def test_a_card_is_cut_at_pauses_and_where_the_views_start_again(text, expected)
 
 def test_without_dates_the_file_numbers_give_the_order():
     assert split(card("abcdefghabcdefgh", dated=False)[::-1]) == ["abcdefgh"] * 2
+
+
+def test_two_undated_cards_with_the_same_numbers_stay_two_sittings():
+    assert split(card("abcd", dated=False) + card("abcdefgh", dated=False)) == ["abcd", "abcdefgh"]
+    alike = [replace(photo, photo=PhotoFile("image.jpg")) for photo in card("abcd", dated=False)]
+    assert split(alike) == ["abcd"]
 
 
 @given(
@@ -108,6 +117,10 @@ def test_which_folder_names_are_patients():
         "EOS_DIGITAL",
         "T0",
         "before",
+        "202701__",
+        "202701_a",
+        "OpenCamera",
+        "Memory card",
     ]
     assert not any(map(names_a_patient, others))
 
@@ -121,7 +134,24 @@ def test_which_folder_names_are_patients():
         (card("abc", "in/LABEL/DCIM/100CANON"), None, [None]),
         (card("abc|abc", "in"), "P1", [None, None]),
         (card("abc|def", "in"), "P1", ["P1", "P1"]),
-        (card("abc", "in") + card("abc", "in", 10**6), "P1", ["P1", "P1"]),
+        (card("abc", "in") + card("abc", "in", 10**6), "P1", [None, "P1"]),
+        (
+            card("abc", "in/DCIM/100CANON") + card("abc", "in/DCIM/101CANON", 10**6),
+            "P1",
+            [None, "P1"],
+        ),
+        (card("abc", "in/10070115") + card("abc", "in/10170126", 10**6), "P1", [None, "P1"]),
+        (card("abc", "in/P1") + card("abc", "in/P1", 10**6), "P1", ["P1", "P1"]),
+        (card("abc", "in/first") + card("abc", "in/final", 10**6), "P1", ["P1", "P1"]),
+        (
+            card("abc", "in/DCIM/202701__") + card("abc", "in/DCIM/202701__", 10**6),
+            None,
+            [None, None],
+        ),
+        (card("abc", "in/10070115"), None, [None]),
+        (card("abc", "in/10070116"), None, ["10070116"]),
+        (card("abc,,,a", "in"), "P1", ["P1", None]),
+        (card("abc,,,a", "in/P1"), None, ["P1", "P1"]),
     ],
 )
 def test_whose_a_sitting_is(photos, given, expected):

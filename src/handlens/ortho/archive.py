@@ -14,7 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from handlens.ortho.views import view_named
 from handlens.photos.copying import copy_to
-from handlens.photos.find import list_pictures
+from handlens.photos.find import list_pictures, normalised
 from handlens.photos.made import LEDGER, PRIVATE
 from handlens.photos.source import PhotoFile, Skipped
 from handlens.support.errors import HandlensError, NewerFileError, UnreadablePhotoError
@@ -116,10 +116,12 @@ class Archive:
         return dict(sorted(found.items()))
 
     def spelling(self, patient: str) -> str:
-        """Return a patient's folder as it is spelled already: some drives ignore case."""
+        """Return a patient's folder as it is spelled already: some drives ignore case, and
+        macOS stores an accent apart from its letter."""
         known = (entry.visit[0] for entry in self.entries.values() if entry.visit)
         return next(
-            (spelled for spelled in known if spelled.casefold() == patient.casefold()), patient
+            (spelled for spelled in known if normalised(spelled).casefold() == patient.casefold()),
+            patient,
         )
 
     def reserve(self, wanted: PurePosixPath) -> str:

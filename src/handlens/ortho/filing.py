@@ -8,12 +8,13 @@ from handlens.ortho.archive import DISCARDED, REVIEW, UNNAMED, Archive, Entry
 from handlens.ortho.naming import Named
 from handlens.ortho.patients import OVERLAP
 from handlens.ortho.sittings import UNDATED, Sitting, clock
+from handlens.photos.find import normalised
 from handlens.photos.formats import PICTURE_SUFFIXES
 from handlens.support.files import safe_name
 
 
 def patient_folder(archive: Archive, patient: str) -> str:
-    return archive.spelling(safe_name(" ".join(patient.split())))
+    return archive.spelling(safe_name(" ".join(normalised(patient).split())))
 
 
 def visit_for(archive: Archive, patient: str, date: str, views: Collection[str]) -> tuple[str, str]:

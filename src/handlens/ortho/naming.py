@@ -20,7 +20,7 @@ from handlens.ortho.rules import VIEWS, RulesHead
 from handlens.ortho.settings import Settings
 from handlens.ortho.views import LABEL_OF, OTHER_SIDE, SMILING, view_named
 from handlens.photos.decode import decoded
-from handlens.photos.facts import facts_of
+from handlens.photos.facts import any_time_of
 from handlens.photos.source import PhotoArray, PhotoFile
 from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.typed import Pixels
@@ -73,7 +73,7 @@ def name_views(
     def one(photo: PhotoFile) -> Named:
         try:
             with photo.opened() as (content, digest), decoded(content, RECORD_VIEW) as picture:
-                taken = facts_of(content).taken
+                taken = any_time_of(content)
         except UnreadablePhotoError as error:
             return Named(photo, "unreadable", str(error))
         small = PhotoArray(photo.path, picture)
@@ -88,7 +88,7 @@ def name_views(
                 model, [small if model.recipe.view == RECORD_VIEW else photo], quiet
             )
             named = _by_clinic(named, answer, model, shares)
-        return replace(named, digest=digest.hex(), taken=None if math.isnan(taken) else taken)
+        return replace(named, digest=digest.hex(), taken=taken)
 
     return list(in_order(one, photos, reading))
 

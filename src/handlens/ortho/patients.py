@@ -5,12 +5,13 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from handlens.ortho.sittings import CAMERA_FOLDER, UNDATED, Sitting
+from handlens.ortho.sittings import CAMERA_FOLDER, UNDATED, Sitting, is_cameras
 from handlens.ortho.views import view_named
 from handlens.photos.find import normalised
 
 #: Two sittings that share this many views are two sets of records, not two halves of one.
 OVERLAP = 2
+_LATE = "it repeats a view after a pause, so it may be the next patient's"
 _NOT_NAMES = frozenset(
     """after all am backup before camera cam canon card cards casts clinic copy data day desktop
     digital documents download downloads dump eos export extraoral face faces files final first
@@ -18,6 +19,8 @@ _NOT_NAMES = frozenset(
     media misc name new nikon no ortho patient patients photo photos pics pictures pm post pre
     progress raw records retake retakes roll sd sdcard second session sitting source src t temp
     test tmp to today unsorted untitled upload uploads usb views visit visits week
+    android apple cf disk drive flash gcam internal ipad iphone memory opencamera phone removable
+    screenshots sdhc sdxc shared sony stick storage volume whatsapp
     monday tuesday wednesday thursday friday saturday sunday morning afternoon a b
     jan feb mar apr jun jul aug sep oct nov dec january february march july september october
     november december""".split()  # noqa: SIM905
@@ -61,6 +64,12 @@ def _patient(
         )
         if any(len(rival.views & sitting.views) >= OVERLAP for rival in rivals):
             return None, f"that day has several sets of views, so not all may be {given}'s"
+        if sitting.is_late:
+            return None, _LATE
+        name = normalised(sitting.folder.name)
+        is_theirs = name == given or (names_a_patient(name) and not sitting.is_on_card)
+        if not is_theirs and any(_is_later_on_its_card(other, sitting) for other in others):
+            return None, f"its card or folder has photos of a later day, so it may not be {given}'s"
         return given, ""
     root = max(
         (root for root in roots if sitting.folder.is_relative_to(root)),
@@ -76,7 +85,8 @@ def _patient(
     candidates = [Path(os.path.abspath(root)).name.removesuffix(".zip"), *below][
         : -1 if is_card else None
     ]
-    alone = not any(other.folder == sitting.folder for other in others)
+    beside = [other for other in others if other.folder == sitting.folder and not other.is_late]
+    alone = len(beside) == sitting.is_late
     crowded = any(
         other.folder == sitting.folder
         and other.date == sitting.date
@@ -85,6 +95,15 @@ def _patient(
     )
     for depth, name in reversed(list(enumerate(candidates))):
         # The folder that was given may be anything's; it is a patient's if it holds just visits.
-        if names_a_patient(name) and not crowded and (depth or alone):
-            return normalised(name), ""
-    return None, "nothing says whose it is"
+        is_name = names_a_patient(name) and not is_cameras(name, sitting.date)
+        if is_name and not crowded and (depth or alone):
+            # A folder in the one that was given was made for its patient.
+            return (None, _LATE) if sitting.is_late and not depth else (normalised(name), "")
+    return None, _LATE if sitting.is_late else "nothing says whose it is"
+
+
+def _is_later_on_its_card(other: Sitting, sitting: Sitting) -> bool:
+    together = other.folder == sitting.folder or (
+        other.is_on_card and sitting.is_on_card and other.folder.parent == sitting.folder.parent
+    )
+    return together and sitting.date < other.date != UNDATED

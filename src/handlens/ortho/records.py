@@ -10,6 +10,7 @@ from handlens.extraction.workers import Reading, in_order
 from handlens.model.file import as_model
 from handlens.model.model import Model
 from handlens.ortho.archive import UNNAMED, Archive, Entry
+from handlens.ortho.companions import without_companions
 from handlens.ortho.filing import enter, name_sitting, patient_folder, unnamed, visit_for
 from handlens.ortho.naming import Named, name_views
 from handlens.ortho.pages import remove_if_empty, update_pages
@@ -17,8 +18,8 @@ from handlens.ortho.patients import patients_of
 from handlens.ortho.settings import SETTINGS_FILE, TEMPLATE, Settings, read_settings
 from handlens.ortho.sittings import Sitting, split_sittings
 from handlens.ortho.smiles import with_paired_smiles
-from handlens.ortho.tables import MANIFEST, SITTINGS, amend, apply_tables, code_of, write_tables
-from handlens.ortho.views import ARCHES, LABEL_OF
+from handlens.ortho.tables import MANIFEST, SITTINGS, amend, apply_tables, write_tables
+from handlens.ortho.views import ARCHES, LABEL_OF, ada_code
 from handlens.ortho.visits import Visit, sharpness, visits_in
 from handlens.photos.find import as_photos, gather, lies_in, normalised, require_photos
 from handlens.photos.made import PRIVATE
@@ -31,6 +32,9 @@ from handlens.support.partials import clear_leftovers, folders_in
 from handlens.support.public import public
 from handlens.support.typed import PathLike
 from handlens.support.words import quoted
+
+#: How a note begins that doubts whether a sitting is one patient's.
+DOUBT = "Check that"
 
 
 @dataclass(frozen=True)
@@ -126,12 +130,16 @@ def sort_records(
         _check_tables(folder)
     clinic = _settings(folder, settings)
     found, inside = list[PhotoFile](), list[PhotoFile]()
-    for photo in (photo for photo in gather(sources) if isinstance(photo, PhotoFile)):
+    for photo in without_companions(
+        [photo for photo in gather(sources) if isinstance(photo, PhotoFile)]
+    ):
         (inside if lies_in(photo, folder) else found).append(photo)
     if given:
         require_photos(found, given)
     named = name_views(found, model, clinic, reading, by_rules=method is not None)
-    distinct = {photo.digest: photo for photo in reversed(named) if photo.digest}
+    distinct: dict[str, Named] = {}
+    for named_photo in (named_photo for named_photo in named if named_photo.digest):
+        distinct.setdefault(named_photo.digest, named_photo)
     sittings = [
         replace(sitting, photos=with_paired_smiles(sitting.photos))
         for sitting in split_sittings(list(distinct.values()), clinic.gap_minutes)
@@ -307,7 +315,7 @@ def _file(
     new = [photo for photo, entry in zip(sitting.photos, filed, strict=True) if entry is None]
     if new and sitting.doubts:
         notes.append(
-            f"Check that {'/'.join(visit)} shows one patient: {'; '.join(sitting.doubts[:3])}."
+            f"{DOUBT} {'/'.join(visit)} shows one patient: {'; '.join(sitting.doubts[:3])}."
         )
     views = [photo.view for photo in new if photo.status == "ok"]
     retakes = [photo.photo for photo in new if photo.status == "ok" and views.count(photo.view) > 1]
@@ -371,7 +379,7 @@ def _row(
         "ok" if by_user else named.status,
         None if by_user else named.reason,
         view,
-        code_of(view, clinic) if entry.view else None,
+        ada_code(view, clinic.flips(view)) if entry.view else None,
         None if folder.startswith(UNNAMED) else folder,
         visit,
         sitting,

@@ -1,13 +1,16 @@
 """What a clinic says once about how it works."""
 
 import difflib
+import json
+import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 from handlens.ortho.views import ARCHES, LABEL_OF, OTHER_SIDE, SHEET, view_named
 from handlens.support.errors import HandlensError
-from handlens.support.files import explaining
+from handlens.support.files import atomic_write, explaining
 
 SETTINGS_FILE = "clinic.toml"
 TEMPLATE = b"""\
@@ -67,6 +70,18 @@ def read_settings(path: Path) -> Settings:
         if not Path(given["font"]).is_file():
             raise HandlensError(f"{path}: there is no font file {given['font']}")
     return Settings(**given)
+
+
+def save_mirror(path: Path, views: Sequence[str]) -> None:
+    """Write which views are shot in a mirror, and keep all else that the settings say."""
+    if path.exists():
+        read_settings(path)  # to refuse a file that cannot be read
+    with explaining("read", path):
+        text = path.read_text(encoding="utf-8-sig") if path.exists() else TEMPLATE.decode()
+    line = f"mirror = {json.dumps(views)}"
+    text, count = re.subn(r"(?m)^[ \t]*[\"']?mirror[\"']?\s*=\s*(\[[^]]*]|.*)", line, text)
+    with atomic_write(path) as stream:
+        stream.write((text if count else f"{text}\n{line}\n").encode())
 
 
 def checked_view(text: str, where: str, known: list[str]) -> str:

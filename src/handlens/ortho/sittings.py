@@ -11,22 +11,31 @@ from pathlib import Path
 from handlens.ortho.naming import Named
 
 UNDATED = "undated"
-CAMERA_FOLDER = re.compile(r"[1-9]\d\d[A-Z_][A-Z\d_]{4}|(?i:dcim)")
+#: Such as 100CANON, and an iPhone's 202701__ or 202701_a.
+CAMERA_FOLDER = re.compile(r"[1-9]\d\d[A-Z_][A-Z\d_]{4}|20\d{4}_[_a-z]|(?i:dcim)")
 _DATE = re.compile(r"((?:19|20)\d\d)[-_. ]?(0[1-9]|1[0-2])[-_. ]?(0[1-9]|[12]\d|3[01])(?!\d)")
 #: A sequence starts again when this many of its views come again, with few others between.
 _REPEATS, _WITHIN = 3, 6
 #: In seconds: no patient takes another's place faster.
 _CHANGEOVER = 45
+#: In seconds: a view that comes again after this pause is as likely the next patient's as a retake.
+_LATE = 180
 
 
 @dataclass(frozen=True)
 class Sitting:
-    """`date` is like "2027-01-02", or `UNDATED`. `doubts` say why it might be two patients'."""
+    """`date` is like "2027-01-02", or `UNDATED`. `doubts` say why it might be two patients'.
+
+    `is_on_card` if its photos lie in a camera's own folders. `is_late` if it repeats a view of the
+    sitting before it, after a pause that is too short to end that one for certain.
+    """
 
     photos: list[Named]
     folder: Path
     date: str
     doubts: list[str] = field(default_factory=list)
+    is_on_card: bool = False
+    is_late: bool = False
 
     @property
     def views(self) -> set[str]:
@@ -38,29 +47,65 @@ def clock(taken: float | None, form: str) -> str:
 
 
 def split_sittings(photos: Sequence[Named], gap_minutes: float) -> list[Sitting]:
-    """Photos in different folders, or with and without a date, are never one sitting."""
+    """Photos in different folders, or with and without a date, are never one sitting.
 
-    def place(photo: Named) -> tuple[Path, str]:
-        folder = Path(photo.photo.path).parent
-        while "dcim" in (
-            folder.name.lower(),
-            folder.parent.name.lower(),
-        ) and CAMERA_FOLDER.fullmatch(folder.name):
+    Nor are undated ones from before and after their numbering starts again, in the given order.
+    """
+    cards = dict(zip(map(id, photos), _cards(photos), strict=True))
+
+    def place(photo: Named) -> tuple[Path, str, int]:
+        folder, date = Path(photo.photo.path).parent, clock(photo.taken, "%Y-%m-%d")
+        while "dcim" in (folder.name.lower(), folder.parent.name.lower()) and is_cameras(
+            folder.name, date
+        ):
             folder = folder.parent  # a camera starts a new one at any moment
-        return folder, clock(photo.taken, "%Y-%m-%d")
+        return folder, date, cards[id(photo)]
 
     sittings = []
     ordered = sorted(
         photos, key=lambda photo: (place(photo), photo.taken or 0, _natural(photo.photo.path))
     )
-    for (folder, date), alike in groupby(ordered, place):
+    for (folder, date, _), alike in groupby(ordered, place):
         named = _DATE.search(folder.name)
         date = date or ("-".join(named.groups()) if named else UNDATED)
         for run in _without_pauses(list(alike), 60 * gap_minutes):
+            parts = Path(run[0].photo.path).parent.parts
+            is_on_card = "dcim" in map(str.lower, parts) or is_cameras("".join(parts[-1:]), date)
             sittings += [
-                Sitting(sequence, folder, date, _doubts(sequence)) for sequence in _sequences(run)
+                Sitting(part, folder, date, _doubts(part), is_on_card, is_late=at > 0)
+                for sequence in _sequences(run)
+                for at, part in enumerate(_without_late_repeats(sequence))
             ]
     return sorted(sittings, key=lambda sitting: (sitting.date, sitting.photos[0].taken or 0))
+
+
+def is_cameras(folder: str, date: str) -> bool:
+    """Tell whether a camera named this folder. Some end its number with the day: 10070104."""
+    day = date[3:].replace("-", "")
+    return bool(
+        CAMERA_FOLDER.fullmatch(folder) or (day and re.fullmatch(rf"[1-9]\d\d{day}", folder))
+    )
+
+
+def _cards(photos: Sequence[Named]) -> Iterator[int]:
+    """Number the cards of undated photos, which an upload gives one folder. Dated ones get 0."""
+    card, seen = 1, set[str]()
+    for photo in photos:
+        # A phone calls every photo image.jpg.
+        if photo.taken is None and re.search(r"\d", Path(photo.photo.path).stem):
+            if photo.photo.path in seen:
+                card, seen = card + 1, set()
+            seen.add(photo.photo.path)
+        yield card if photo.taken is None else 0
+
+
+def _without_late_repeats(photos: list[Named]) -> Iterator[list[Named]]:
+    views, start = [_guess(photo) for photo in photos], 0
+    for at, pause in enumerate(_pauses(photos)):
+        if pause > _LATE and views[at] and views[at] in views[start:at]:
+            yield photos[start:at]
+            start = at
+    yield photos[start:]
 
 
 def _natural(path: str) -> list[str | int]:
@@ -120,7 +165,7 @@ def _doubts(photos: list[Named]) -> list[str]:
         between = slice(last.get(view, at) + 1, at + 1)
         if set(views[between]) - {view, None} or max(pauses[between], default=0) > 2 * _CHANGEOVER:
             doubts.append(f"{name} repeats {view} later on")
-        elif pauses[at] > 4 * _CHANGEOVER:
+        elif pauses[at] > _LATE:
             doubts.append(f"{name} follows a pause of {pauses[at] / 60:.0f} minutes")
         last[view] = at
     return doubts

@@ -69,7 +69,7 @@ def write_tables(archive: Archive, visits: Sequence[Visit], settings: Settings) 
             [
                 *(entry.file, *(entry.visit or ("", "")), _view_cell(entry.file)),
                 *("yes" if entry.chosen else "", "yes" if entry.digest in sharpest else ""),
-                *(view and LABEL_OF[view], view and code_of(view, settings)),
+                *(view and LABEL_OF[view], view and ada_code(view, settings.flips(view))),
                 "corrected" if entry.corrected else entry.status,
                 *(entry.confidence and round(entry.confidence, 3), entry.suggested),
                 *(clock(entry.taken, "%Y-%m-%d %H:%M:%S"), entry.source, entry.id),
@@ -88,11 +88,6 @@ def write_tables(archive: Archive, visits: Sequence[Visit], settings: Settings) 
         rows.append([visit.folder, "", visit.name, *times, len(ordered), *names])
     if len(rows) > 1 or (archive.folder / SITTINGS).exists():
         write_table(archive.folder / SITTINGS, rows)
-
-
-def code_of(view: str, settings: Settings) -> str | None:
-    """Until a clinic says otherwise, arches are taken to be shot in a mirror, as is usual."""
-    return ada_code(view, settings.mirror is None or settings.flips(view))
 
 
 def _view_cell(file: str) -> str:

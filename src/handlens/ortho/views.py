@@ -19,12 +19,17 @@ _FINER = {
     "intraoral-front": ("intraoral-front", "IV07"),
     "intraoral-right": ("intraoral-right", "IV01"),
     "intraoral-left": ("intraoral-left", "IV18"),
-    "intraoral-upper": ("intraoral-upper", "IV24"),
-    "intraoral-lower": ("intraoral-lower", "IV26"),
+    "intraoral-upper": ("intraoral-upper", "IV25"),
+    "intraoral-lower": ("intraoral-lower", "IV27"),
 }
-_UNMIRRORED = {"intraoral-upper": "IV25", "intraoral-lower": "IV27"}
+_IN_A_MIRROR = {
+    "intraoral-upper": "IV24",
+    "intraoral-lower": "IV26",
+    "intraoral-right": "IV02",
+    "intraoral-left": "IV19",
+}
 LABEL_OF = {view: label for view, (label, _) in _FINER.items()} | {view: view for view in VIEWS}
-ARCHES = tuple(_UNMIRRORED)
+ARCHES = ("intraoral-upper", "intraoral-lower")
 #: Each pose at rest, and smiling.
 SMILING = {view.replace("-smile", ""): view for view in _FINER if "smile" in view}
 OTHER_SIDE = {"intraoral-left": "intraoral-right", "intraoral-right": "intraoral-left"}
@@ -37,8 +42,8 @@ SHEET = (
 
 
 def ada_code(view: str, mirrored: bool) -> str | None:
-    if view in _UNMIRRORED and not mirrored:
-        return _UNMIRRORED[view]
+    if mirrored:
+        return _IN_A_MIRROR[view]
     return _FINER[view][1] if view in _FINER else None
 
 

@@ -53,6 +53,21 @@ def _camera_and_time(image: Image.Image) -> tuple[str, float]:
         exif = Image.Image.getexif(image)  # PNG's own method would decode the whole picture
         tags = (ExifTags.Base.Make, ExifTags.Base.Model)
         camera = " ".join(str(exif.get(tag, "")).strip("\0 ") for tag in tags).strip()
-        clock = exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal]
-        taken = datetime.strptime(clock[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC).timestamp()
+        taken = _seconds(exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal])
     return camera, taken
+
+
+def any_time_of(photo: IO[bytes] | Image.Image) -> float | None:
+    """Return when a photo was taken or, failing that, digitised or last saved, by its EXIF."""
+    if not math.isnan(taken := facts_of(photo).taken):
+        return taken
+    image = photo if isinstance(photo, Image.Image) else open_image(photo)
+    for tag in (ExifTags.Base.DateTimeDigitized, ExifTags.Base.DateTime):
+        with contextlib.suppress(Exception):
+            exif = Image.Image.getexif(image)
+            return _seconds({**exif, **exif.get_ifd(ExifTags.IFD.Exif)}[tag])
+    return None
+
+
+def _seconds(clock: str) -> float:
+    return datetime.strptime(clock[:19], "%Y:%m:%d %H:%M:%S").replace(tzinfo=UTC).timestamp()

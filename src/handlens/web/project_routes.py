@@ -167,7 +167,7 @@ def get_file(store: Store, project_id: ProjectId, name: str, download: bool = Fa
     ):
         raise HTTPException(404, "there is no such file")
     shown = path.suffix.lower() in (".html", ".jpg", ".pdf") and not download
-    return file_response(path, None if shown else f"{project.saved.name} {path.name}")
+    return file_response(path, None if shown else " ".join([project.saved.name, *name.split("/")]))
 
 
 def _erase(project: Project, items: list[Item]) -> None:

@@ -12,18 +12,14 @@ const DRAGGED = "application/x-handlens-photo";
 const inWords = (view) => view[0].toUpperCase() + view.slice(1).replaceAll("-", " ");
 const placeOf = (photo) => photo.view ?? photo.file.split("/").at(-2);
 
-// A photo that is dropped on another view's only photo changes places with it.
-function move(page, visit, photo, view) {
-  const there = visit.photos.filter((other) => other.view === view && other !== photo);
-  const swap = there.length === 1 && photo.view ? { [there[0].id]: photo.view } : {};
-  return page.change("PATCH", "/records", { views: { [photo.id]: view, ...swap } });
-}
+// A photo that is given a view which has one already becomes its retake: the other may be right.
+const move = (page, photo, view) => page.change("PATCH", "/records", { views: { [photo.id]: view } });
 
-function tile(page, visit, photo) {
+function tile(page, photo) {
   const open = async () => {
     const views = Object.fromEntries([...SHEET.filter(Boolean), ...FURTHER].map((name) => [name, inWords(name)]));
     const view = choice(views, { value: photo.view ?? (photo.status === "unsure" ? photo.suggested : "review") });
-    if (await ask("Which view is this?", [picture(), field("View", view)], { save: "Save" })) await move(page, visit, photo, view.value);
+    if (await ask("Which view is this?", [picture(), field("View", view)], { save: "Save" })) await move(page, photo, view.value);
   };
   const picture = () => h("img", { src: `/api${page.path}/records/${photo.id}/thumbnail`, alt: "", loading: "lazy", draggable: "false" });
   const ondragstart = (event) => event.dataTransfer.setData(DRAGGED, photo.id);
@@ -34,11 +30,11 @@ function tile(page, visit, photo) {
 function slot(page, visit, view) {
   const photos = visit.photos.filter((photo) => placeOf(photo) === view).sort((one, other) => other.shown - one.shown);
   const box = h("figure.slot", { "data-view": view },
-    h("div", photos.length ? photos.map((photo) => tile(page, visit, photo)) : h("span", view === "review" ? "Nothing" : "Missing")),
+    h("div", photos.length ? photos.map((photo) => tile(page, photo)) : h("span", view === "review" ? "Nothing" : "Missing")),
     h("figcaption", inWords(view)));
   return droppable(box, DRAGGED, async (transfer) => {
     const photo = visit.photos.find((candidate) => candidate.id === transfer.getData(DRAGGED));
-    if (photo && placeOf(photo) !== view) await move(page, visit, photo, view);
+    if (photo && placeOf(photo) !== view) await move(page, photo, view);
   });
 }
 
@@ -64,17 +60,21 @@ function visitView(page, visit, at) {
 
 function draw(page) {
   const { result, photos } = page.project;
-  page.draft.mirror ??= [];
+  // Only a change is sent, so that a tab which was left open undoes nothing.
+  if (!page.draft.isMirrorChanged) page.draft.mirror = page.project.options.mirror ?? [];
   const mirrors = Object.entries(MIRRORS).map(([text, views]) => {
     const onchange = ({ target }) => {
       page.draft.mirror = [...page.draft.mirror.filter((view) => !views.includes(view)), ...(target.checked ? views : [])];
+      page.draft.isMirrorChanged = true;
     };
     return h("label.check", h("input", { type: "checkbox", checked: page.draft.mirror.includes(views[0]), onchange }), text);
   });
   const options = () => {
     const patient = page.value("patient");
     page.draft.patient = ""; // the next card is not theirs unless that is said again
-    return { patient, mirror: page.draft.mirror };
+    const mirror = page.draft.isMirrorChanged ? page.draft.mirror : null;
+    page.draft.isMirrorChanged = false;
+    return { patient, mirror };
   };
   const visits = [...result?.visits ?? []].sort((one, other) => other.name.localeCompare(one.name));
   return [
