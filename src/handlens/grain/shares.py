@@ -48,7 +48,8 @@ def share_of(photos: Integers, has: Mask, weights: Floats, doubtful: Mask) -> Sh
         for counted in (has & ~doubtful, has, has | doubtful)
     )
     worth = _worth(hits, totals, totals.sum() ** 2 / (weights @ weights))
-    return Share(share, (wilson(least, worth)[0], wilson(most, worth)[1]), len(weights))
+    highest = 1.0 if (has | doubtful).all() else wilson(most, worth)[1]
+    return Share(share, (wilson(least, worth)[0], highest), len(weights))
 
 
 def composition_of(photos: Sequence[Sequence[Grain]], model: "Model") -> Composition | None:
