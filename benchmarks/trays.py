@@ -92,8 +92,7 @@ def counts():
     header("set", "trait", "boxes", "precision", "recall")
     for name in RICE:
         for trait, (boxes, *figures) in named(untaught(name)).items():
-            if boxes:
-                row(name, trait, boxes, *figures)
+            row(name, trait, boxes, *figures)
 
 
 def matched(tray):
@@ -114,11 +113,20 @@ def named(trays):
     """Return each trait's number of boxes, precision and recall.
 
     Foreign things have no boxes. Their recall is over all that was outlined and matches no box.
+    Only rice-on-chute has boxes for chalky and yellow grains.
     """
-    pairs, figures = [pair for tray in trays for pair in matched(tray)], {}
+    figures = {}
     for trait, (labels, has) in (
         TRAITS | {"foreign": ((None,), lambda own: own.kind == "foreign")}
     ).items():
+        pairs = [
+            pair
+            for tray in trays
+            if trait in ("broken", "foreign") or "chute" in tray.path
+            for pair in matched(tray)
+        ]
+        if not pairs:
+            continue
         is_so = np.array([label in labels for label, _ in pairs])
         is_said = np.array([thing is not None and has(thing) for _, thing in pairs])
         figures[trait] = is_so.sum(), share(is_so[is_said]), share(is_said[is_so])

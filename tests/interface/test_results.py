@@ -70,7 +70,7 @@ def test_every_result_is_a_table_in_which_names_stay_text(examples_folder):
     results = [
         (model.score, 3), (model.outcome, 3), (model.audit, 0), (model.held_out, 36),
         (model.predict("new-photos"), 19), (model.predict([]), 0), (trays, 1), (trays.grains, 33),
-        (handlens.summarise_lot(trays), 5), (leaves, 6), (handlens.summarise_plots(leaves), 2),
+        (handlens.summarise_lot(trays), 13), (leaves, 6), (handlens.summarise_plots(leaves), 2),
         (gallery, 3), (gallery.identify("people/p01"), 3),
         (handlens.features("photos", "glcm"), 36), (handlens.compare("photos", "descriptors"), 5),
         (handlens.explain(model, "new-photos/one.jpg"), 6),

@@ -88,7 +88,12 @@ def certificate_pdf(
             story.append(_text(f"{unshown} more photos are not shown.", 8.5, _SOFT, 6))
         margins = dict.fromkeys(("leftMargin", "rightMargin", "topMargin", "bottomMargin"), _MARGIN)
         document = platypus.SimpleDocTemplate(
-            stream := io.BytesIO(), pagesize=A4, title=_TITLE, author=signed.lab or "", **margins
+            stream := io.BytesIO(),
+            pagesize=A4,
+            title=_TITLE,
+            author=signed.lab or "",
+            invariant=True,
+            **margins,
         )
         document.build(story, footer, footer)
     return stream.getvalue()

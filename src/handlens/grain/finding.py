@@ -15,7 +15,7 @@ from handlens.support.typed import Floats, Pixels
 #: With more of its grains in clumps, in a pile or in doubt than this, a count is a rough one.
 _MOST_CLUMPED, _MOST_PILED, _MOST_MISCOUNTED = 0.25, 0.1, 0.08
 #: With this share in doubt, it is no count at all.
-_HOPELESS = 0.5
+_HOPELESS = 0.4
 _PILED = "some grains lie in a pile, or on a patch of their own colour: spread them out"
 _IN_DOUBT = (
     "several things may or may not be grains: look at the overlay, and correct it in the app, "
@@ -76,7 +76,7 @@ def _is_clean(scatter: Scatter, pieces: Pieces) -> bool:
 def _checked(scatter: Scatter, pieces: Pieces) -> tuple[Scatter, Pieces]:
     clumped = pieces.areas[pieces.kinds == CLUMP].sum()
     # In a heap, what seems to be the background is more grains.
-    hopeless = _HOPELESS / 3 if scatter.backdrop.contrast < LEAST_CONTRAST else _HOPELESS
+    hopeless = 0.4 * _HOPELESS if scatter.backdrop.contrast < LEAST_CONTRAST else _HOPELESS
     is_heap = scatter.sightings and scatter.sightings.miscounted > hopeless * pieces.counts.sum()
     if is_heap or not pieces.graded.any() or clumped > pieces.areas[pieces.graded].sum():
         raise NoGrainsError(HEAP, scatter)
