@@ -49,7 +49,7 @@ def segment_anything(model, photo):
     places = np.array([own.centroid[::-1] for own in measure.regionprops(watershed(photo))])
     points = torch.tensor(places[:400] * 1024 / photo.shape[1::-1], dtype=torch.float32)
     found = []
-    with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16):
+    with torch.inference_mode():
         embeddings = model.get_image_embeddings(sam_pixels(photo))
         for batch in points.split(_SAM_BATCH):
             answer = model(
@@ -57,8 +57,8 @@ def segment_anything(model, photo):
                 input_points=batch[None, :, None],
                 input_labels=torch.ones((1, len(batch), 1), dtype=torch.long),
             )
-            masks = answer.pred_masks.float().numpy().reshape(-1, 256, 256)
-            found += zip(answer.iou_scores.float().flatten().tolist(), masks, strict=True)
+            masks = answer.pred_masks.numpy().reshape(-1, 256, 256)
+            found += zip(answer.iou_scores.flatten().tolist(), masks, strict=True)
     labels = np.zeros(photo.shape[:2], np.int32)
     for score, log_odds in sorted(found, key=lambda pair: -pair[0]):
         if score > 0.7 and 0 < (log_odds > 0).mean() < 0.02:
