@@ -1,31 +1,42 @@
 """The ortho preset against the paper's methods, the shipped head on unseen sources, and speed.
 
-python -m benchmarks.ortho [accuracy] [elsewhere] [speed]
+python -m benchmarks.ortho [accuracy] [elsewhere] [level] [speed]
 """
 
 import sys
 import tempfile
+import zlib
+from dataclasses import replace
+from functools import partial
+from itertools import compress, groupby
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 import handlens
-from benchmarks.harness import DATA, GROUPS, HANDLENS, SEEDS, header, percent, row, run
+from benchmarks.harness import DATA, GROUPS, HANDLENS, SEEDS, header, percent, row, run, share
 from handlens.evaluation.training import read_for_training
-from handlens.extraction.workers import Reading, in_order
-from handlens.ortho.augmentation import TURNED, Variation
+from handlens.ortho.framing import corners_of, lie_in, places_in, turned, window
+from handlens.ortho.levelling import FRAMES, framing_of
 from handlens.ortho.naming import named_by_head
 from handlens.ortho.paper import AS_PUBLISHED, PUBLISHED, published_rules_score
-from handlens.ortho.recipes import RECORD_VIEW
-from handlens.ortho.smiles import with_paired_smiles
+from handlens.ortho.poses import family_of, likeliest
+from handlens.ortho.solving import solved
 from handlens.ortho.views import LABEL_OF, SHEET
-from handlens.photos.source import picture_of
-from handlens.splits.components import members
-from scripts.build_ortho_head import RECIPE, fitted, source_of, write_finer
+from handlens.photos.source import PhotoFile
+from scripts.build_ortho_head import RECIPE, SMILE_DROP, fitted, write_finer
+from scripts.build_ortho_poses import (
+    fit_leveller,
+    fit_pose_head,
+    front_faces,
+    level_lessons,
+    pose_lessons,
+)
+from scripts.ortho_scenes import QUIET, each, scene_of, upright_shots
 from tests.ortho import drawing
 
-VIEWS, READING = DATA / "ortho-views", Reading(progress=False)
+VIEWS = DATA / "ortho-views"
 
 
 def accuracy():
@@ -61,83 +72,118 @@ def accuracy():
     )
 
 
-def answers(model, data, rows, numbers):
-    """Return the table's five facts for these photos or their varied copies, a person at a time."""
-
-    def one(row, number):
-        sample = data.samples[row]
-        picture = picture_of(sample.photo, RECORD_VIEW)
-        if number:
-            kind = "face" if sample.label.startswith("face") else "mouth"
-            picture = Variation(number, kind).applied(picture)
-        return named_by_head(sample.photo, picture, model, READING)[0]
-
-    def sitting(pair):
-        found = with_paired_smiles([one(photo_row, pair[1]) for photo_row in pair[0]])
-        return [
-            facts(named, data.samples[photo_row].label)
-            for named, photo_row in zip(found, pair[0], strict=True)
-        ]
-
-    sittings = [
-        (rows[person], number)
-        for person in members(data.grouping.groups[rows])
-        for number in numbers
-    ]
-    return np.concatenate(list(in_order(sitting, sittings, READING)))
+def folds_of(shots):
+    """Yield what to leave out: a source of mouths, or the small ones, and a third of the faces."""
+    sources = np.array([shot.source for shot in shots])
+    people = np.array([*map(third_of, shots)])
+    kinds = np.select([sources == "london", sources == "sb", sources == "sjtu"], [people, 0, 1], 2)
+    yield from (kinds == fold for fold in range(3))
 
 
-def facts(named, truth):
-    right, ok = LABEL_OF[named.view] == LABEL_OF[truth.removesuffix(TURNED)], named.status == "ok"
-    return (
-        right,
-        named.view + (TURNED if named.turned else "") == truth,
-        ok,
-        right and ok,
-        named.status == "unfamiliar",
-    )
+def person_of(shot):
+    return shot.path.name.partition("__")[0]
+
+
+def third_of(shot):
+    return zlib.crc32(person_of(shot).encode()) % 3
+
+
+def part_of(shot):
+    return {"london": "faces", "sb": "SB Brasil"}.get(shot.source, "other mouths")
+
+
+def sitting_facts(shots, heads, faces, is_varied):
+    """Return the table's facts for one person's photos, each at a random quarter turn."""
+    random, named, truths = np.random.default_rng(zlib.crc32(shots[0].path.name.encode())), [], []
+    for shot in shots:
+        view, picture = shot.path.parent.name, shot.picture
+        if shot.is_face:
+            is_smiling = int(shot.path.stem[-2:]) > 5
+            drop = round(SMILE_DROP * len(picture) / 512)
+            picture = picture[drop:] if is_smiling else picture[:-drop]
+        if is_varied:
+            picture = scene_of(replace(shot, picture=picture), random, faces, random.normal(0, 7))[
+                0
+            ]
+        turns = int(random.integers(4))
+        picture = turned(picture[:, ::-1] if view.endswith("left") else picture, -turns)
+        named.append(named_by_head(PhotoFile(""), picture, heads[0], QUIET, heads[1])[0])
+        truths.append((view, turns))
+    facts = []
+    for alone, photo, (view, turns) in zip(named, solved(named), truths, strict=True):
+        found = likeliest(photo.poses, family_of(photo.view) or None)[1]
+        right, ok = (LABEL_OF[photo.view], found) == (view, turns), photo.status == "ok"
+        facts.append((right, found == turns, alone.status == "ok", ok, ok and not right))
+    return facts
 
 
 def elsewhere():
+    shots, parts = upright_shots(VIEWS), {}
+    lessons, faces = pose_lessons(shots), front_faces(shots)
     with tempfile.TemporaryDirectory() as scratch:
         write_finer(VIEWS, Path(scratch))
-        data = read_for_training(scratch, RECIPE.steps, GROUPS[VIEWS.name], READING)
-        problem, sources = (
-            data.problem(RECIPE, READING),
-            np.array([source_of(sample.photo.path) for sample in data.samples]),
-        )
-        people = np.where(sources == "london", data.grouping.groups % 5, -1)
-        parts = {}
-        for fold, source in enumerate(sorted(set(sources) - {"london"})):
-            held = {source: sources == source, "faces": people == fold}
-            model = fitted(data, problem, np.flatnonzero(~(held[source] | held["faces"])))
-            for name, rows in held.items():
-                # No copy with these numbers is trained on.
-                for kind, numbers in (
-                    ("as taken", [0]),
-                    ("varied", range(100, 102 if name in ("faces", "sb") else 110)),
-                ):
-                    parts.setdefault((name, kind), []).append(
-                        answers(model, data, np.flatnonzero(rows), numbers)
-                    )
-    header(
-        "left out",
-        "photos",
-        "n",
-        "label right",
-        "side, smile and turn too",
-        "`ok`",
-        "right among `ok`",
-        "`unfamiliar`",
-    )
-    for (name, kind), found in sorted(parts.items()):
-        right, whole, ok, both, strange = 100 * np.concatenate(found).mean(axis=0)
-        row(
-            name,
-            kind,
-            sum(map(len, found)),
-            *(f"{share:.1f}" for share in (right, whole, ok, 100 * both / ok, strange)),
-        )
+        data = read_for_training(scratch, RECIPE.steps, GROUPS[VIEWS.name], QUIET)
+        problem = data.problem(RECIPE, QUIET)
+    stems = np.array([Path(sample.photo.path).stem for sample in data.samples])
+    thirds = [
+        np.array([own.source == "sb" and third_of(own) == third for own in shots])
+        for third in range(3)
+    ]
+    for fold, held in enumerate([*folds_of(shots), *thirds]):
+        asked = [*compress(shots, held)]
+        learnt = np.flatnonzero(~np.isin(stems, [shot.path.stem for shot in asked]))
+        heads = fitted(data, problem, learnt), fit_pose_head(shots, lessons, ~held)
+        people = [[*own] for _, own in groupby(sorted(asked, key=person_of), person_of)]
+        for is_varied in (False, True):
+            tried = [own for own in people if not is_varied or part_of(own[0]) == "other mouths"]
+            work = partial(sitting_facts, heads=heads, faces=faces, is_varied=is_varied)
+            for own, facts in zip(tried, each(work, tried), strict=True):
+                name = part_of(own[0]) + ", a third of its mouths" * (fold >= 3)
+                parts.setdefault(name + ", varied" * is_varied, []).extend(facts)
+    columns = "view and turn right", "turn right", "`ok` alone", "`ok` in its sitting"
+    header("left out", "photos", *columns, "`ok` and wrong")
+    for name, facts in sorted(parts.items()):
+        row(name, len(facts), *map(share, np.transpose(facts)))
+
+
+def level_facts(shot, weights):
+    """Tilt a photo by up to 15 degrees, with no blank corner to give that away, and level it.
+
+    Returns how far that is from the levelled photo, if it was cropped, and its share of teeth lost.
+    """
+    tilt = np.random.default_rng(zlib.crc32(shot.path.name.encode())).uniform(-15, 15)
+    picture, shape = shot.picture, np.array(shot.picture.shape[:2])
+    spin = np.exp(1j * np.radians(tilt))
+    corners = corners_of(picture) * spin
+    zoom = max(own for own in np.arange(0.4, 1, 0.01) if lie_in(own * corners, picture).all())
+    tilted = window(picture, 0, max(zoom, 0.85) * spin, shape)
+    plain, again = (framing_of(own, shot.pose, 0, weights) for own in (picture, tilted))
+    lost = 0
+    if plain.box and not shot.is_face:
+        places = places_in(shape, shape)[shot.teeth > 0] * plain.spin
+        left, top, right, bottom = plain.box
+        inside = (left < places.real) & (places.real < right)
+        lost = 1 - np.mean(inside & (top < places.imag) & (places.imag < bottom))
+    return abs(again.tilt + tilt - plain.tilt), plain.box is not None, lost
+
+
+def level():
+    shots, parts = upright_shots(VIEWS), {}
+    lessons = level_lessons(shots)
+    for held in folds_of(shots):
+        for family in FRAMES:
+            weights = fit_leveller(shots, lessons, ~held, family)
+            asked = [shot for shot in compress(shots, held) if shot.family == family]
+            asked = asked[:: 5 if family.startswith("face") else 1]
+            found = each(partial(level_facts, weights=weights), asked)
+            for shot, facts in zip(asked, found, strict=True):
+                for name in (family, part_of(shot)):
+                    parts.setdefault(name, []).append(facts)
+    header("left out", "photos", "within 2 degrees", "median error", "cropped", "teeth all kept")
+    for name, facts in sorted(parts.items()):
+        errors, cropped, lost = np.transpose(facts)
+        kept = "" if name.startswith("face") else share(lost < 0.002)
+        row(name, len(facts), share(errors <= 2), f"{np.median(errors):.1f}", share(cropped), kept)
 
 
 def speed():
@@ -161,6 +207,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in (accuracy, elsewhere, speed):
+    for part in (accuracy, elsewhere, level, speed):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

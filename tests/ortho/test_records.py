@@ -1,104 +1,25 @@
 """Filing, correcting and laying out. Here a picture's colour tells its view, not the head."""
 
-import csv
-import io
 import shutil
 import unicodedata
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageFont
+from PIL import ExifTags, Image
 
 import handlens
-from handlens.ortho import archive, naming
+from handlens.ortho import archive
+from handlens.ortho.amendments import Amendments
 from handlens.ortho.records import amend_records
-from handlens.ortho.settings import read_settings, save_mirror
-from handlens.ortho.views import SHEET
+from handlens.ortho.settings import read_settings, save_setting
 from handlens.photos.find import gather
-from handlens.photos.outputs import write_table
 from tests.faults import close_folder, hold_open
-from tests.helpers import write
+from tests.helpers import encoded, write
+from tests.ortho.coloured import USUAL, VISIT, edit, files, mark_in, shoot, shot, table
 from tests.ortho.drawing import save_shot
 
-USUAL = [view for view in SHEET if view]
-VIEWS = [*USUAL, "face-three-quarter-left", "unsure", "turned"]
-
-
-@pytest.fixture(autouse=True)
-def _views_by_colour(monkeypatch):
-    def named(photo, picture, head, reading):
-        view = VIEWS[round(np.median(picture[..., 0]) / 20)]
-        status = "unsure" if view == "unsure" else "ok"
-        true = {"unsure": "face-front", "turned": "intraoral-lower"}.get(view, view)
-        return naming.Named(photo, status, None, true, 0.9, view == "turned"), {}
-
-    monkeypatch.setattr(naming, "load", lambda path: object())
-    monkeypatch.setattr(naming, "named_by_head", named)
-
-
-def shot(view, seed, blur=0):
-    """Speckled green, with a blue mark at the top left."""
-    picture = np.zeros((120, 180, 3), np.uint8)
-    picture[..., 0] = 20 * VIEWS.index(view)
-    picture[..., 1] = (
-        np.random.default_rng(seed).integers(0, 120, (30, 45)).repeat(4, 0).repeat(4, 1)
-    )
-    picture[:30, :40, 2] = 255
-    return cv2.GaussianBlur(picture, (0, 0), blur) if blur else picture
-
-
-def shoot(folder, views=USUAL, start=0, first=1):
-    return [
-        save_shot(
-            folder / f"IMG_{first + at}.JPG",
-            shot(view, (start or 0) + first + at),
-            None if start is None else start + 20 * at,
-        )
-        for at, view in enumerate(views)
-    ]
-
-
-def files(folder):
-    found = (path for path in folder.rglob("*") if path.is_file() and ".handlens" not in path.parts)
-    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}
-
-
-def table(path):
-    return list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
-
-
-def edit(path, key, changes):
-    rows = [row | changes.get(row[key].rpartition("/")[2], {}) for row in table(path)]
-    write_table(path, [list(rows[0]), *(list(row.values()) for row in rows)])
-
-
-def mark_in(sheet, row, column):
-    """Return the corner of a cell in which the blue mark lies."""
-    page = np.asarray(Image.open(sheet)).astype(int)
-    top, bottom = ((70, 850), (874, 1548), (1572, 2162))[row]
-    cell = page[top:bottom, 70 + 1013 * column : 1059 + 1013 * column]
-    down, across = np.argwhere((cell[..., 2] > 200) & (cell[..., 1] < 140)).mean(axis=0)
-    return (
-        ("top", "bottom")[int(2 * down / len(cell))]
-        + " "
-        + ("left", "right")[int(2 * across / 989)]
-    )
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "records"
-
-
-@pytest.fixture
-def card(tmp_path):
-    shoot(tmp_path / "card")
-    return tmp_path / "card"
-
-
-VISIT = "P1/2027-01-02"
+pytestmark = pytest.mark.usefixtures("by_colour")
 
 
 def test_a_visit_is_copied_unchanged_with_its_manifest_and_sheets(cli, card, out):
@@ -346,7 +267,7 @@ def test_another_name_for_filed_photos_moves_nothing_and_says_so(card, out):
 def test_a_visit_given_to_another_patient_leaves_nothing_behind(card, out, tmp_path):
     handlens.sort_records(card, out, patient="1024")
     for old in ("1024", "1042"):
-        amend_records(out, patients={f"{old}/2027-01-02": "1042"})
+        amend_records(out, Amendments(patients={f"{old}/2027-01-02": "1042"}))
     handlens.sort_records(card, tmp_path / "right", patient="1042")
     assert files(out).keys() == files(tmp_path / "right").keys()
     assert table(out / "manifest.csv") == table(tmp_path / "right/manifest.csv")
@@ -359,17 +280,11 @@ def test_a_visit_given_to_another_patient_leaves_nothing_behind(card, out, tmp_p
     assert not (out / "1024").exists()
 
 
-def test_letters_beyond_the_built_in_font_come_from_a_system_font(tmp_path, card, caplog):
-    try:
-        ImageFont.truetype("DejaVuSans.ttf")
-    except OSError:
-        pytest.skip("needs the DejaVu fonts")
-    for letter in "ễΩ":
-        handlens.sort_records(card, tmp_path / letter, patient=f"12{letter}")
-    assert len({next((tmp_path / name).rglob("sheet.jpg")).read_bytes() for name in "ễΩ"}) == 2
-    assert "lacks letters" not in caplog.text
-    handlens.sort_records(card, tmp_path / "none", patient="12\U00013000")
-    assert "lacks letters" in caplog.text
+def test_a_letter_that_no_font_has_is_named(card, out, caplog):
+    handlens.sort_records(card, out / "a", patient="Nguyễn Ωμέγα محمد शर्मा")
+    assert "lack letters" not in caplog.text
+    handlens.sort_records(card, out / "b", patient="12\U00013000")
+    assert "lack letters" in caplog.text
 
 
 def test_records_in_a_photo_folder_are_photos_only_when_they_are_asked_for(card):
@@ -443,7 +358,9 @@ def test_the_next_patients_photo_waits_for_a_name_and_stays_off_the_sheet(card, 
     for photos in (card, card, []):
         visits = handlens.sort_records(photos, out, patient="P1").visits
         assert [(visit.patient, len(visit.entries)) for visit in visits] == [("P1", 8), (None, 1)]
-    (visit,) = amend_records(out, patients={f"{visits[1].folder}/2027-01-02": "P1"}).visits
+    (visit,) = amend_records(
+        out, Amendments(merges={f"{visits[1].folder}/2027-01-02": VISIT})
+    ).visits
     assert len(visit.entries) == 9
 
 
@@ -452,7 +369,9 @@ def test_a_name_is_one_patient_however_its_accents_are_stored(tmp_path, out):
         shoot(tmp_path / form, start=86400 * day)
         (visit,) = handlens.sort_records(tmp_path / form, out).visits
         name = unicodedata.normalize(form, "Número 7")
-        visits = amend_records(out, patients={f"{visit.folder}/{visit.name}": name}).visits
+        visits = amend_records(
+            out, Amendments(patients={f"{visit.folder}/{visit.name}": name})
+        ).visits
     assert [visit.patient for visit in visits] == ["Número 7"] * 2
 
 
@@ -480,7 +399,9 @@ def test_thumbnails_and_raw_halves_are_neither_photos_nor_errors(card, out):
 
 
 def test_views_in_a_mirror_have_their_own_codes(card, out):
-    save_mirror(out / "clinic.toml", ["intraoral-upper", "intraoral-left", "intraoral-right"])
+    save_setting(
+        out / "clinic.toml", "mirror", ["intraoral-upper", "intraoral-left", "intraoral-right"]
+    )
     handlens.sort_records(card, out, patient="P1")
     codes = {row["view"]: row["ada_code"] for row in table(out / "manifest.csv")}
     views = ("upper", "lower", "right", "left")
@@ -492,9 +413,108 @@ def test_views_in_a_mirror_have_their_own_codes(card, out):
 )
 def test_saying_what_is_shot_in_a_mirror_keeps_the_other_settings(tmp_path, before):
     path = write(tmp_path / "clinic.toml", f"# ours\n{before}\ngap_minutes = 4".encode())
-    save_mirror(path, ["intraoral-upper"])
+    save_setting(path, "mirror", ["intraoral-upper"])
     assert (read_settings(path).mirror, read_settings(path).gap_minutes) == (
         ("intraoral-upper",),
         4,
     )
     assert path.read_text().startswith("# ours")
+
+
+def sheet_of(out, visit=VISIT):
+    return np.asarray(Image.open(out / visit / "sheet.jpg")).astype(int)
+
+
+def has_warning(page):
+    return (abs(page - (255, 196, 61)).max(axis=2) < 12).sum() > 20000
+
+
+def test_an_unsure_photo_fills_its_empty_place_with_a_mark_until_it_is_confirmed(tmp_path, out):
+    shoot(tmp_path / "P1", ["unsure", "intraoral-front"])
+    (visit,) = handlens.sort_records(tmp_path / "P1", out).visits
+    assert (list(visit.stand_ins), visit.to_review) == (["face-front"], 1)
+    assert has_warning(sheet_of(out))
+    assert round(sheet_of(out)[420:500, 1540:1620, 0].mean() / 20) == 9
+    edit(out / "manifest.csv", "file", {"IMG_1.jpg": {"view": "face-front"}})
+    handlens.sort_records([], out)
+    assert not has_warning(sheet_of(out))
+
+
+def test_a_doubt_lasts_until_it_is_answered_and_keeps_its_photo_off_the_sheet(tmp_path, out):
+    for at, (view, blur) in enumerate([("face-front", 3), (USUAL[3], 0), ("face-front", 0)]):
+        save_shot(tmp_path / f"P1/{at}.jpg", shot(view, at, blur), 20 * at)
+    for photos in (tmp_path / "P1", [], []):
+        records = handlens.sort_records(photos, out)
+        assert "2.jpg repeats face-front later on" in records.notes[0]
+        assert Path(records.visits[0].shown["face-front"].source).name == "0.jpg"
+    edit(out / "manifest.csv", "file", {"face-front-2.jpg": {"doubt": ""}})
+    records = handlens.sort_records(tmp_path / "P1", out)
+    assert not any("Check" in note for note in records.notes)
+    assert Path(records.visits[0].shown["face-front"].source).name == "2.jpg"
+
+
+def sources_of(visit):
+    return {view: Path(entry.source).name for view, entry in visit.shown.items()}
+
+
+def test_a_mirror_setting_holds_for_the_photos_that_it_is_said_of(card, out, tmp_path):
+    (first,) = handlens.sort_records(card, out, patient="P1").visits
+    assert sources_of(first)["intraoral-right"] == "IMG_6.JPG"
+    before = files(out / VISIT)
+    save_setting(out / "clinic.toml", "mirror", ["intraoral-left", "intraoral-right"])
+    shoot(tmp_path / "later", start=86400)
+    (later,) = handlens.sort_records(tmp_path / "later", out, patient="P1").visits
+    assert sources_of(later)["intraoral-right"] == "IMG_8.JPG"
+    handlens.sort_records([], out)
+    assert files(out / VISIT) == before
+
+
+@pytest.mark.parametrize("with_card", [False, True])
+def test_a_mirror_that_is_said_afterwards_swaps_the_sides_as_it_flips_them(card, out, with_card):
+    handlens.sort_records(card, out, patient="P1")
+    save_setting(out / "clinic.toml", "mirror", ["intraoral-left", "intraoral-right"])
+    for _ in range(2):
+        (visit,) = handlens.sort_records(card if with_card else [], out).visits
+        assert sources_of(visit)["intraoral-right"] == "IMG_8.JPG"
+        assert mark_in(out / VISIT / "sheet.jpg", 2, 0) == "top right"
+    sides = {f"intraoral-{side}.jpg": {"in_mirror": ""} for side in ("left", "right")}
+    edit(out / "manifest.csv", "file", sides)
+    (visit,) = handlens.sort_records(card, out).visits
+    assert sources_of(visit)["intraoral-right"] == "IMG_6.JPG"
+    assert mark_in(out / VISIT / "sheet.jpg", 2, 0) == "top left"
+
+
+def test_a_turn_that_is_typed_in_the_manifest_outlasts_a_new_view(tmp_path, out):
+    shoot(tmp_path / "P1", ["turned", "intraoral-front"])
+    assert [row.turned_by for row in handlens.sort_records(tmp_path / "P1", out).rows] == [-180, 0]
+    edit(out / "manifest.csv", "file", {"intraoral-front.jpg": {"turned_by": "90"}})
+    handlens.sort_records([], out)
+    edit(out / "manifest.csv", "file", {"intraoral-front.jpg": {"view": "intraoral-upper"}})
+    handlens.sort_records([], out)
+    assert mark_in(out / VISIT / "sheet.jpg", 1, 0) == "top right"
+    edit(out / "manifest.csv", "file", {"intraoral-upper.jpg": {"turned_by": "left"}})
+    with pytest.raises(handlens.HandlensError, match="row 3: turned_by must be a number"):
+        handlens.sort_records([], out)
+
+
+def test_the_logo_is_printed_and_a_new_one_redraws_the_sheet(card, out):
+    for colour in ((0, 200, 200), (200, 0, 200)):
+        write(out / "our logo.png", encoded(np.full((40, 90, 3), colour, np.uint8)))
+        save_setting(out / "clinic.toml", "logo", "our logo.png")
+        handlens.sort_records(card, out, patient="P1")
+        np.testing.assert_allclose(sheet_of(out)[990, 1580], colour, atol=6)
+
+
+def test_a_name_keeps_its_full_stop_and_slash(card, out):
+    rows = handlens.sort_records(card, out, patient="12/345 Lee Jr.").rows
+    assert Path(rows[0].file).parts[-3] == "12_345 Lee Jr_"
+    assert rows[0].patient == table(out / "manifest.csv")[0]["patient"] == "12/345 Lee Jr."
+    assert handlens.sort_records([], out).visits[0].patient == "12/345 Lee Jr."
+
+
+def test_a_number_that_lost_its_zeros_in_a_spreadsheet_finds_its_patient(card, out, tmp_path):
+    handlens.sort_records(card, out, patient="0042")
+    shoot(tmp_path / "photos", start=86400)
+    (visit,) = handlens.sort_records(tmp_path / "photos", out).visits
+    edit(out / "sittings.csv", "sitting", {visit.folder: {"patient": "42"}})
+    assert [visit.patient for visit in handlens.sort_records([], out).visits] == ["0042"] * 2

@@ -5,9 +5,11 @@ import io
 import os
 import re
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
+import pydicom
 import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
@@ -377,6 +379,53 @@ def test_records_are_sorted_named_and_corrected(visit, address, weights, tmp_pat
     assert downloaded(page, "As JPEG").read_bytes() != first
     assert downloaded(page, "Download the sheet").read_bytes().startswith(b"%PDF")
     expect(opened_by(page, "Progress").locator(".view")).to_have_count(2)
+
+
+def test_records_are_split_joined_framed_exported_and_deleted(visit, address, weights, tmp_path):
+    page = visit(address, "Records")
+    dialog, titles = page.get_by_role("dialog"), page.locator(".visit summary")
+
+    def correct(tile, action):
+        settled(page)
+        tile.press("Enter")
+        press(dialog, action)
+
+    for at, folder in enumerate(("Lee Jr/2027-01-02", "Lee Jr/2027-01-02", "DCIM")):
+        save_shot(tmp_path / f"card/{folder}/{at}.jpg", cast("upper", at), 60 * at * at)
+    choose(page, page, "Choose a zip", {"card.zip": zip_of(tmp_path / "card")})
+    ready(page, "Sort")
+    expect(titles).to_have_text(["Lee Jr, 2027-01-02", re.compile("unnamed")])
+    choose(page, page, "Choose a table", {"day.csv": b"time,patient,id\n9:00,Ng,007"})
+    ready(page, "It is Ng 007")
+    expect(titles).to_have_text(["Lee Jr, 2027-01-02", "Ng, 2027-01-02"])
+    correct(page.locator(".tile").nth(1), "Split the sitting here")
+    ready(page, "Name the patient")
+    answer(page, "ng")
+    press(dialog, "Join them")
+    expect(titles).to_have_count(2)
+    ready(page, "Undo")
+    expect(titles).to_have_count(3)
+    page.get_by_label("Search").fill("007")
+    expect(titles).to_have_text(["Ng, 2027-01-02"])
+    correct(page.locator(".tile"), "Save")
+    correct(page.locator("[data-view=cast-upper] .tile"), "Level and crop")
+    press(dialog, "Turn left")
+    dialog.locator("canvas").press("-")
+    press(dialog, "Save")
+    expect(page.locator(".tile img")).to_have_js_property("naturalHeight", 368)
+    with zipfile.ZipFile(downloaded(page, "As DICOM")) as exported:
+        image = pydicom.dcmread(exported.open("Ng/2027-01-02/cast-upper.dcm"))
+    assert (image.PatientID, image.Rows) == ("007", round(0.98 * cast("upper").shape[1]))
+    plain = downloaded(page, "As JPEG").read_bytes()
+    choose(page, page, "Choose a logo for the sheets", {"logo.png": encoded(document())})
+    expect(page.get_by_role("button", name="Remove the logo")).to_be_visible()
+    assert downloaded(page, "As JPEG").read_bytes() != plain
+    ready(page, "Patient's details")
+    press(dialog, "Delete the patient")
+    press(dialog, "Delete")
+    expect(titles).to_have_count(0)
+    ready(page, "Undo")
+    expect(page.locator("[data-view=cast-upper] .tile")).to_be_visible()
 
 
 def test_faces_are_enrolled_identified_and_removed(visit, address, tmp_path):

@@ -29,6 +29,27 @@ def ortho(
     patient: Annotated[
         str | None, Option(metavar="NAME", help="Whose they are.  [default: their folder's name]")
     ] = None,
+    patient_id: Annotated[
+        str | None, Option(metavar="ID", help="That patient's number in the practice.")
+    ] = None,
+    born: Annotated[
+        str | None, Option(metavar="DATE", help="That patient's date of birth, like 2014-03-09.")
+    ] = None,
+    appointments: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE", help="A table of times and patients, to propose whose a sitting is."
+        ),
+    ] = None,
+    export: Annotated[
+        Path | None, Option(metavar="DIR", help="Write the levelled, cropped photos here.")
+    ] = None,
+    form: Annotated[
+        str, Option("--format", metavar="NAME", help="Of the exported photos: jpeg or dicom.")
+    ] = "jpeg",
+    names: Annotated[
+        str, Option(metavar="TEXT", help="Their names. It may also use {id} and {code}.")
+    ] = "{patient}/{visit}/{view}",
     model: Annotated[
         Path | None, Option(metavar="FILE", help="Your own, for the views that it knows.")
     ] = None,
@@ -52,6 +73,12 @@ def ortho(
         photos or [],
         output,
         patient=patient,
+        patient_id=patient_id,
+        born=born,
+        appointments=appointments,
+        export=export,
+        format=form,
+        names=names,
         model=model,
         method=method,
         settings=settings,
@@ -94,10 +121,12 @@ def _summary(records: "Records", dry_run: bool) -> list[str]:
         review = f", {visit.to_review} to review" if visit.to_review else ""
         missing = f"; missing: {', '.join(visit.missing)}" if visit.missing else ""
         photos = counted(len(visit.entries), "photo")
-        lines.append(f"{visit.folder}/{visit.name}: {photos}{review}{missing}")
+        proposed = f"; proposed: {visit.proposed.name}" if visit.proposed else ""
+        lines.append(f"{visit.folder}/{visit.name}: {photos}{review}{missing}{proposed}")
     added = counted(sum(row.added for row in records.rows), "photo")
     return [
         *lines,
         *records.notes,
         f"Would add {added}; nothing was written." if dry_run else f"Added {added}.",
+        *[f"Exported {counted(len(records.exported), 'photo')}."] * bool(records.exported),
     ]

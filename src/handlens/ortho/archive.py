@@ -4,109 +4,57 @@ A ledger remembers each copy by its content, so that one which was moved or rena
 """
 
 import hashlib
-import json
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from handlens.ortho.views import view_named
+from handlens.ortho.framing import Framing
+from handlens.ortho.ledger import UNNAMED, Entry, Ledger, Patient, read_ledger, write_ledger
 from handlens.photos.copying import copy_to
 from handlens.photos.find import list_pictures, normalised
 from handlens.photos.made import LEDGER, PRIVATE
 from handlens.photos.source import PhotoFile, Skipped
-from handlens.support.errors import HandlensError, NewerFileError, UnreadablePhotoError
+from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.files import (
-    atomic_write,
     cause_of,
     explaining,
     numbered_names,
     rename_to_free_name,
 )
-from handlens.support.schema import FLAG, NUMBER, TEXT, WHOLE, dict_of, list_of, optional, record
 
-REVIEW, DISCARDED, UNNAMED = "review", "discarded", "unnamed-"
-_LEDGER_VERSION = 1
-
-
-@dataclass
-class Entry:
-    """A filed photo. `file` is below the folder. `source` is empty for one that a user put there.
-
-    `suggested`, `status` and `confidence` are the machine's. `content` is the file's SHA-256 when
-    it had this `stamp`, which differs from the `digest` it came with if it has been edited since.
-    """
-
-    digest: str
-    file: str
-    content: str = ""
-    stamp: list[int] = field(default_factory=list)
-    source: str = ""
-    taken: float | None = None
-    suggested: str | None = None
-    status: str = "ok"
-    confidence: float | None = None
-    turned: bool = False
-    sharpness: float | None = None
-    chosen: bool = False
-    columns: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def id(self) -> str:
-        return f"p{self.digest[:12]}"  # a letter first, lest a spreadsheet make a number of it
-
-    @property
-    def visit(self) -> tuple[str, str] | None:
-        """The patient's folder and the visit's."""
-        parts = self.file.split("/")
-        return (parts[0], parts[1]) if len(parts) > 2 else None
-
-    @property
-    def view(self) -> str | None:
-        return view_named(PurePosixPath(self.file).stem) if self.file.count("/") == 2 else None
-
-    @property
-    def corrected(self) -> bool:
-        return self.view != (self.suggested if self.status == "ok" else None)
-
-
-#: The ledger's form. A change to it is a new `_LEDGER_VERSION`, and must read the old one.
-_ENTRIES = list_of(
-    record(
-        Entry,
-        digest=TEXT,
-        file=TEXT,
-        content=TEXT,
-        stamp=list_of(WHOLE),
-        source=TEXT,
-        taken=optional(NUMBER),
-        suggested=optional(TEXT),
-        status=TEXT,
-        confidence=optional(NUMBER),
-        turned=FLAG,
-        sharpness=optional(NUMBER),
-        chosen=FLAG,
-        columns=dict_of(TEXT),
-    )
-)
+#: In the hidden folder: the photos of the patient who was deleted last.
+ASIDE = "deleted"
 
 
 class Archive:
-    """With `dry`, changes are made to the entries alone."""
+    """With `dry`, changes are made to the entries alone. `mirror` is the clinic's setting."""
 
-    def __init__(self, folder: Path, *, dry: bool) -> None:
+    def __init__(self, folder: Path, mirror: tuple[str, ...] | None, *, dry: bool) -> None:
         self.folder, self.dry = folder, dry
         self.entries: dict[str, Entry] = {}
-        #: For each sheet and page of ours, a hash of what it was made from.
-        self.made: dict[str, str] = {}
         #: What cannot be opened in the folder. Its entries stay as they were remembered.
         self.closed: list[Skipped] = []
-        self._ledger = folder / PRIVATE / LEDGER
+        #: The digests of the copies that a user has edited since the last run.
+        self.edited: set[str] = set()
         self._gone: set[str] = set()
+        ledger = read_ledger(folder / PRIVATE / LEDGER)
+        self.made, self.patients, self.proposed = ledger.made, ledger.patients, ledger.proposed
+        self.mirror, self.earlier_mirror = mirror, ledger.mirror
+        if ledger.version == 1:  # which applied the setting to every photo
+            self.earlier_mirror = mirror
+            for entry in ledger.photos:
+                entry.mirror = mirror
         if folder.is_dir():
-            self._find(self._remembered())
+            self._find(ledger.photos)
+
+    def patient_in(self, folder: str) -> Patient | None:
+        """Return whose folder this is, or None for an unnamed sitting's."""
+        return None if folder.startswith(UNNAMED) else self.patients.get(folder, Patient(folder))
+
+    def folders(self) -> list[str]:
+        return sorted({entry.visit[0] for entry in self.entries.values() if entry.visit})
 
     def visits(self) -> dict[tuple[str, str], list[Entry]]:
         found: dict[tuple[str, str], list[Entry]] = {}
@@ -158,11 +106,7 @@ class Archive:
 
     def move(self, entry: Entry, wanted: PurePosixPath) -> None:
         """Rename one of our own copies. A photo that a user put there stays."""
-        if not entry.source:
-            raise HandlensError(
-                f"{self.folder / entry.file} is not a copy made by handlens: move or rename it "
-                "yourself"
-            )
+        self.require_ours([entry])
         name = self.reserve(wanted)
         if not self.dry:
             _move(self.folder / entry.file, self.folder / name)
@@ -170,35 +114,52 @@ class Archive:
         self._gone.add(entry.file)
         entry.file = name
 
+    def respell(self, folder: str, spelled: str) -> None:
+        """Change only the capitals of a patient's folder."""
+        with explaining("write", self.folder / folder):
+            (self.folder / folder).rename(self.folder / spelled)
+
+        def anew(file: str) -> str:
+            return spelled + file[len(folder) :] if file.startswith(f"{folder}/") else file
+
+        self.made = {anew(file): basis for file, basis in self.made.items()}
+        for entry in self.entries.values():
+            entry.file = anew(entry.file)
+
+    def set_aside(self, entry: Entry) -> None:
+        """Take one of our own copies out of the records, until it is put back or erased."""
+        self.require_ours([entry])
+        _move(self.folder / entry.file, self.folder / PRIVATE / ASIDE / entry.digest)
+        self._stems.discard(_stem(entry.file))
+        del self.entries[entry.digest]
+
+    def put_back(self, entry: Entry) -> None:
+        if (aside := self.folder / PRIVATE / ASIDE / entry.digest).exists():
+            entry.file = self.reserve(PurePosixPath(entry.file))
+            _move(aside, self.folder / entry.file)
+            self.entries[entry.digest] = entry
+
+    def require_ours(self, entries: Iterable[Entry]) -> None:
+        for entry in (entry for entry in entries if not entry.source):
+            raise HandlensError(
+                f"{self.folder / entry.file} is not a copy made by handlens: move or rename it "
+                "yourself"
+            )
+
     def save(self) -> None:
+        """Patients who have no photos left are forgotten."""
         if not self.dry:
-            ledger = {
-                "version": _LEDGER_VERSION,
-                "photos": _ENTRIES.write(self.entries.values()),
-                "made": self.made,
-            }
-            with atomic_write(self._ledger) as stream:
-                stream.write(json.dumps(ledger).encode())
+            folders = set(self.folders())
+            patients, proposed = (
+                {folder: patient for folder, patient in known.items() if folder in folders}
+                for known in (self.patients, self.proposed)
+            )
+            ledger = Ledger([*self.entries.values()], self.made, patients, proposed, self.mirror)
+            write_ledger(self.folder / PRIVATE / LEDGER, ledger)
 
     @cached_property
     def _stems(self) -> set[str]:
         return {_stem(entry.file) for entry in self.entries.values()}
-
-    def _remembered(self) -> list[Entry]:
-        if not self._ledger.exists():
-            return []
-        try:
-            ledger = json.loads(self._ledger.read_bytes())
-            if ledger["version"] <= _LEDGER_VERSION:
-                self.made = dict(ledger["made"])
-                return list(_ENTRIES.read(ledger["photos"]))
-        except NewerFileError:
-            pass
-        except (ValueError, KeyError, TypeError):
-            raise HandlensError(
-                f"{self._ledger} is damaged: delete it, and it is rebuilt from the folders"
-            ) from None
-        raise HandlensError(f"{self.folder} was sorted by a newer handlens: upgrade it")
 
     def _find(self, remembered: list[Entry]) -> None:
         """Know each file by its content, or else by its place. What is gone is forgotten."""
@@ -213,9 +174,11 @@ class Archive:
         for found in strangers:
             edited = by_place.get(found.file)
             if edited and edited.digest not in self.entries:
-                edited.sharpness = None
+                self.edited.add(edited.digest)
+                edited.sharpness, edited.framing, edited.framed_as = None, Framing(), None
                 self._adopt(edited, found)
-            elif found.view or PurePosixPath(found.file).parent.name == REVIEW:
+            elif found.view or found.is_in_review:
+                found.mirror = self.mirror
                 self._adopt(found, found)
         for entry in (entry for entry in remembered if self.closed and self.is_closed(entry.file)):
             self.entries.setdefault(entry.digest, entry)

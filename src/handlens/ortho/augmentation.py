@@ -56,14 +56,14 @@ def _variation(name: str, names: Sequence[str], number: int) -> tuple[Variation,
 def _changed(picture: Pixels, variation: Variation) -> Pixels:
     random = np.random.default_rng([variation.number, int(picture[::16, ::16].sum())])
     if variation.kind == "face":
-        picture = _toned(picture, random) if random.random() < 0.4 else picture
+        picture = toned(picture, random) if random.random() < 0.4 else picture
         picture = with_backdrop(picture, random) if random.random() < 0.7 else picture
     if variation.kind == "mouth":
         picture = with_braces(picture, random) if random.random() < 0.3 else picture
     picture = _reframed(picture, variation.kind, random)
     if variation.kind == "mouth" and random.random() < 0.4:
         picture = with_retractors(picture, random)
-    picture = _relit(picture, random)
+    picture = relit(picture, random)
     if random.random() < 0.25:
         zoom = random.uniform(0.25, 0.6)
         size = [max(1, round(side * zoom)) for side in picture.shape[1::-1]]
@@ -84,7 +84,7 @@ def with_backdrop(picture: Pixels, random: np.random.Generator) -> Pixels:
         cv2.dilate(outside[1:-1, 1:-1], np.ones((3, 3))).astype("f4"), (3, 3), 0
     )
     colour = (np.full(3, 10), np.full(3, 245), *random.uniform(0, 230, (2, 3)))[random.integers(4)]
-    return _painted(picture, colour, share)
+    return painted(picture, colour, share)
 
 
 def with_braces(picture: Pixels, random: np.random.Generator) -> Pixels:
@@ -119,18 +119,18 @@ def with_retractors(picture: Pixels, random: np.random.Generator) -> Pixels:
     rows, columns = np.ogrid[-1 : 1 : len(picture) * 1j, -1 : 1 : picture.shape[1] * 1j]
     radius = np.hypot(rows / random.uniform(0.95, 1.5), columns / random.uniform(0.9, 1.1))
     skin = np.array([225, 170, 140]) * random.choice([0.05, *random.uniform(0.3, 1.05, 2)])
-    picture = _painted(picture, skin, np.clip((radius - 1.05) * 20, 0, 1))
+    picture = painted(picture, skin, np.clip((radius - 1.05) * 20, 0, 1))
     rim = (np.full(3, 235), np.full(3, 15), random.uniform(60, 255, 3))[random.integers(3)]
-    return _painted(
+    return painted(
         picture, rim, np.clip((0.09 - abs(radius - 1.02)) * 30, 0, 1) * random.uniform(0.3, 1)
     )
 
 
-def _toned(picture: Pixels, random: np.random.Generator) -> Pixels:
+def toned(picture: Pixels, random: np.random.Generator) -> Pixels:
     """Darken or lighten whatever has skin's warm hue."""
     warmth = cv2.GaussianBlur(cv2.subtract(picture[..., 0], picture[..., 2]), (5, 5), 0)
     toned = 255 * (picture / np.float32(255)) ** random.uniform(0.7, 2.2) * random.uniform(0.6, 1)
-    return _painted(picture, toned, np.clip(warmth / 20, 0, 1))
+    return painted(picture, toned, np.clip(warmth / 20, 0, 1))
 
 
 def _reframed(picture: Pixels, kind: str, random: np.random.Generator) -> Pixels:
@@ -155,7 +155,7 @@ def _reframed(picture: Pixels, kind: str, random: np.random.Generator) -> Pixels
     )
 
 
-def _relit(picture: Pixels, random: np.random.Generator) -> Pixels:
+def relit(picture: Pixels, random: np.random.Generator) -> Pixels:
     levels = (np.arange(256)[:, None] / 255) ** np.exp(random.normal(0, 0.25))
     table = 255 * levels * np.exp(random.normal(0, 0.08, 3) + random.normal(0, 0.1))
     relit = cv2.LUT(picture, np.clip(table, 0, 255).astype(np.uint8)[None])
@@ -163,7 +163,7 @@ def _relit(picture: Pixels, random: np.random.Generator) -> Pixels:
     return np.asarray(cv2.transform(relit, vivid * np.eye(3) + (1 - vivid) / 3), np.uint8)
 
 
-def _painted(picture: Pixels, colour: Array, share: Floats | Array) -> Pixels:
+def painted(picture: Pixels, colour: Array, share: Floats | Array) -> Pixels:
     weights = share.astype(np.float32)
     paint = np.broadcast_to(np.clip(colour, 0, 255).astype(np.uint8), picture.shape).copy()
     return np.asarray(cv2.blendLinear(paint, picture, weights, 1 - weights), np.uint8)

@@ -1,38 +1,70 @@
 """Choosing each photo's place in the archive."""
 
 import itertools
+import re
 from collections.abc import Collection, Sequence
 from pathlib import PurePosixPath
 
-from handlens.ortho.archive import DISCARDED, REVIEW, UNNAMED, Archive, Entry
+from handlens.ortho.archive import Archive
+from handlens.ortho.ledger import DISCARDED, REVIEW, UNNAMED, Entry, Patient
 from handlens.ortho.naming import Named
 from handlens.ortho.patients import OVERLAP
-from handlens.ortho.sittings import UNDATED, Sitting, clock
+from handlens.ortho.sittings import UNDATED, clock
+from handlens.ortho.views import OTHER_SIDE
 from handlens.photos.find import normalised
 from handlens.photos.formats import PICTURE_SUFFIXES
 from handlens.support.files import safe_name
 
 
 def patient_folder(archive: Archive, patient: str) -> str:
-    return archive.spelling(safe_name(" ".join(normalised(patient).split())))
+    return archive.spelling(safe_name(tidy(patient)))
 
 
-def visit_for(archive: Archive, patient: str, date: str, views: Collection[str]) -> tuple[str, str]:
-    """Return that day's folder, or a further one if it already holds a set of these views."""
-    folder, visits = patient_folder(archive, patient), archive.visits()
+def tidy(name: str) -> str:
+    return " ".join(normalised(name).split())
+
+
+def register(archive: Archive, patient: Patient) -> str:
+    """Remember a patient's details, and return their folder. A number tells namesakes apart."""
+    known = {folder: own for folder in archive.folders() if (own := archive.patient_in(folder))}
+    folder = patient_folder(archive, patient.name)
+    if patient.number:
+        theirs = (key for key, own in known.items() if patient.number in (own.number, own.name))
+        is_taken = folder in known and known[folder].number
+        apart = patient_folder(archive, f"{patient.name} {patient.number}")
+        folder = next(theirs, apart if is_taken else folder)
+    old = known.get(folder, Patient(tidy(patient.name)))
+    name = tidy(patient.name) if old.name == patient.number else old.name
+    archive.patients[folder] = Patient(name, patient.number or old.number, patient.born or old.born)
+    return folder
+
+
+def visit_for(
+    archive: Archive, folder: str, date: str, views: Collection[str] | None
+) -> tuple[str, str]:
+    """Return that day's folder, or a further one if it already holds a set of these views.
+
+    Without `views`, it is always a folder of its own.
+    """
+    visits, date = archive.visits(), day_of(date)
     names = (date if number == 1 else f"{date} ({number})" for number in itertools.count(1))
 
     def has_room(name: str) -> bool:
-        there = visits.get((folder, name), [])
+        there = {other.view for other in visits.get((folder, name), [])}
         return not there or (
-            date != UNDATED and len({other.view for other in there} & {*views}) < OVERLAP
+            views is not None and date != UNDATED and len(there & {*views}) < OVERLAP
         )
 
     return folder, next(filter(has_room, names))
 
 
-def unnamed(sitting: Sitting) -> str:
-    first = sitting.photos[0]
+def day_of(visit: str) -> str:
+    """Return "2027-01-02" for "2027-01-02 (2)"."""
+    return re.sub(r" \(\d+\)$", "", visit)
+
+
+def unnamed(first: Named | Entry) -> str:
+    """Return the folder of the unnamed sitting that begins with this photo."""
     return f"{UNNAMED}{clock(first.taken, '%Y-%m-%d-%H%M-')}{first.digest[:6]}"
 
 
@@ -49,8 +81,9 @@ def enter(archive: Archive, named: Named, visit: tuple[str, str], sharpness: flo
         suggested=named.view,
         status=named.status,
         confidence=named.confidence,
-        turned=named.turned,
         sharpness=sharpness,
+        framed_as=None if named.poses is None else "",
+        mirror=archive.mirror,
     )
     return entry
 
@@ -68,6 +101,27 @@ def set_view(archive: Archive, entry: Entry, view: str | None) -> None:
         )
 
 
+def set_mirror(archive: Archive, entries: Sequence[Entry], mirror: tuple[str, ...]) -> None:
+    """Say which views of these photos' sitting were shot in a mirror.
+
+    A side then changes sides, unless it was the user who named it.
+    """
+    swapped = []
+    for entry in entries:
+        if entry.suggested in OTHER_SIDE and (
+            (entry.suggested in mirror) != (entry.suggested in (entry.mirror or ()))
+        ):
+            is_ours, entry.suggested = (
+                entry.view and not entry.corrected,
+                OTHER_SIDE[entry.suggested],
+            )
+            if is_ours:
+                set_view(archive, entry, entry.suggested)
+                swapped.append(entry)
+        entry.mirror = mirror
+    drop_needless_numbers(archive, swapped)
+
+
 def drop_needless_numbers(archive: Archive, entries: Sequence[Entry]) -> None:
     """After two views were swapped, the first is numbered although its name is now free."""
     visits = archive.visits()
@@ -81,16 +135,26 @@ def drop_needless_numbers(archive: Archive, entries: Sequence[Entry]) -> None:
             archive.move(entry, PurePosixPath(entry.file).with_stem(str(entry.view)))
 
 
-def name_sitting(archive: Archive, visit: tuple[str, str], patient: str) -> tuple[str, str]:
-    """Move a sitting to its patient."""
-    entries = archive.visits()[visit]
-    target = visit_for(archive, patient, visit[1], {other.view for other in entries if other.view})
+def name_sitting(
+    archive: Archive, visit: tuple[str, str], patient: Patient, *, apart: bool = False
+) -> tuple[str, str]:
+    """Move a sitting to its patient. If `apart`, it does not join their other views of that day."""
+    entries, folder = archive.visits()[visit], register(archive, patient)
+    if folder == visit[0]:
+        return visit
+    views = None if apart else {other.view for other in entries if other.view}
+    move_to(archive, entries, target := visit_for(archive, folder, visit[1], views))
+    return target
+
+
+def move_to(archive: Archive, entries: Sequence[Entry], visit: tuple[str, str]) -> None:
+    """Move photos to another visit, where they keep their views."""
+    archive.require_ours(entries)
     for entry in sorted(entries, key=lambda other: (len(other.file), other.file)):
         rest = PurePosixPath(*entry.file.split("/")[2:])
         archive.move(
-            entry, PurePosixPath(*target, rest.with_stem(entry.view) if entry.view else rest)
+            entry, PurePosixPath(*visit, rest.with_stem(entry.view) if entry.view else rest)
         )
-    return target
 
 
 def _place(visit: tuple[str, str], view: str | None, source: PurePosixPath) -> PurePosixPath:

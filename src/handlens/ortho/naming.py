@@ -1,45 +1,52 @@
 """Naming each photo's view."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
 
+from handlens.extraction.extract import measure_photos
 from handlens.extraction.workers import Reading, in_order
 from handlens.learning.head import STATUSES
 from handlens.model.file import load
-from handlens.model.model import Model, verdicts
+from handlens.model.model import Model, verdict, verdicts
 from handlens.model.prediction import Prediction
 from handlens.ortho.augmentation import TURNED
 from handlens.ortho.casts import has_gums, is_cast, is_grey
 from handlens.ortho.cues import view_cues
+from handlens.ortho.framing import turned
+from handlens.ortho.poses import POSES, PoseHead, likeliest, pose_of, pose_shares, shipped_pose_head
 from handlens.ortho.recipes import RECORD_VIEW
 from handlens.ortho.rules import VIEWS, RulesHead
 from handlens.ortho.settings import Settings
 from handlens.ortho.views import LABEL_OF, OTHER_SIDE, SMILING, view_named
 from handlens.photos.decode import decoded
 from handlens.photos.facts import any_time_of
-from handlens.photos.source import PhotoArray, PhotoFile
+from handlens.photos.source import PhotoArray, PhotoFile, Skipped
 from handlens.support.errors import HandlensError, UnreadablePhotoError
-from handlens.support.typed import Pixels
+from handlens.support.typed import Array, Pixels
 from handlens.support.words import quoted
 
 #: Its classes are the filed views, and the two arches `TURNED`.
 SHIPPED_HEAD = Path(__file__).with_name("ortho.lens")
 #: A grey picture must lie this much nearer to be familiar: it may be a radiograph of a head.
 _GREY_REACH = 0.65
+#: A little beyond the head's reach, a picture whose pose is sure is only unusual.
+_UNUSUAL_REACH = 1.25
 _SURE_POSE = 0.8
+UNUSUAL, _UNFAMILIAR = "it is an unusual photo of this view", "it is not one of the usual views"
 _CAST = "it may be a cast: the rules for casts are not validated on real ones"
 
 
 @dataclass(frozen=True)
 class Named:
-    """`view` is the best guess. `turned` is an upper arch with its incisors down, or a lower's up.
+    """`view` is the best guess, and `shares` has each view's probability, if they can be trusted.
 
     `taken` is the camera's clock in seconds since 1970. `smile` is the log odds of one, for a face
-    whose pose is sure.
+    whose pose is sure. `poses` is what `pose_shares` gave.
     """
 
     photo: PhotoFile
@@ -47,7 +54,8 @@ class Named:
     reason: str | None = None
     view: str | None = None
     confidence: float | None = None
-    turned: bool = False
+    shares: dict[str, float] = field(default_factory=dict)
+    poses: Array | None = field(default=None, compare=False)
     rules: list[str] = field(default_factory=list)
     digest: str = ""
     taken: float | None = None
@@ -83,6 +91,9 @@ def name_views(
             named, shares = named_by_head(photo, picture, shipped, quiet)
         if named.view in OTHER_SIDE and settings.flips(named.view):
             named = replace(named, view=OTHER_SIDE[named.view])
+        if settings.flips("intraoral-left"):
+            swapped = {OTHER_SIDE.get(view, view): share for view, share in named.shares.items()}
+            named = replace(named, shares=swapped)
         if model is not None:
             (answer,) = verdicts(
                 model, [small if model.recipe.view == RECORD_VIEW else photo], quiet
@@ -94,44 +105,76 @@ def name_views(
 
 
 def named_by_head(
-    photo: PhotoFile, picture: Pixels, head: Model, reading: Reading
+    photo: PhotoFile, picture: Pixels, head: Model, reading: Reading, poser: PoseHead | None = None
 ) -> tuple[Named, dict[str, float]]:
-    """Also return the probability of each of the head's classes."""
-    if is_grey(picture):
-        novelty = replace(head.judge.novelty, reach=_GREY_REACH * head.judge.novelty.reach)
-        head = replace(head, judge=replace(head.judge, novelty=novelty))
-    (answer,) = verdicts(head, [PhotoArray(photo.path, picture)], reading)
-    return _by_head(photo, answer, head, picture), answer.probabilities
+    """Set the picture upright, and name it. Also return the probability of each view."""
+    poses = pose_shares(picture, poser or shipped_pose_head(), reading)
+    turns = likeliest(poses)[1]
+    upright = PhotoArray(photo.path, turned(picture, turns))
+    (row,) = measure_photos([upright], head.recipe.steps, reading)
+    assert not isinstance(row, Skipped)
+
+    def answer_within(reaches: float) -> Prediction:
+        reach = (_GREY_REACH if is_grey(picture) else reaches) * head.judge.novelty.reach
+        judge = replace(head.judge, novelty=replace(head.judge.novelty, reach=reach))
+        return verdict(replace(head, judge=judge), photo.path, row.values)
+
+    answer = answer_within(1)
+    shares = _joined(answer.probabilities, poses, turns)
+    named = _by_shares(photo, shares, head.judge.least_confidence)
+    pose = pose_of(str(named.view))
+    lacks_gums = pose.startswith("intraoral") and not has_gums(picture)
+    if (answer.status == "unfamiliar" or lacks_gums) and is_cast(picture):
+        casts = [at for at, view in enumerate(VIEWS) if view.startswith("cast")]
+        named = _by_rules(photo, picture, casts)
+    elif answer.status == "unfamiliar" or lacks_gums:
+        is_near = not lacks_gums and answer_within(_UNUSUAL_REACH).status != "unfamiliar"
+        if is_near and poses[POSES.index(pose)].max() > _SURE_POSE:
+            named = replace(named, status="unsure", reason=UNUSUAL)
+        else:
+            named = replace(named, status="unfamiliar", reason=_UNFAMILIAR, shares={}, smile=None)
+    return replace(named, poses=poses), shares
 
 
-def _by_head(photo: PhotoFile, answer: Prediction, head: Model, picture: Pixels) -> Named:
-    labels: dict[str, float] = {}
-    for name, share in answer.probabilities.items():
-        label = LABEL_OF[name.removesuffix(TURNED)]
-        labels[label] = labels.get(label, 0) + share
-    label, second = sorted(labels, key=labels.__getitem__, reverse=True)[:2]
-    name = _finest(label, answer.probabilities)
-    named = Named(
-        photo, "ok", None, name.removesuffix(TURNED), min(labels[label], 1), name.endswith(TURNED)
-    )
-    if answer.status == "unfamiliar" or (label.startswith("intraoral") and not has_gums(picture)):
-        if is_cast(picture):
-            return _by_rules(
-                photo, picture, [at for at, view in enumerate(VIEWS) if view.startswith("cast")]
-            )
-        return replace(named, status="unfamiliar", reason="it is not one of the usual views")
+def _joined(classes: dict[str, float], poses: Array, turns: int) -> dict[str, float]:
+    """Return each view's probability from both heads.
+
+    The view head was shown the picture after these `turns`, so has no say in the others.
+    """
+    views: dict[str, float] = defaultdict(float)
+    for name, share in classes.items():
+        views[name.removesuffix(TURNED)] += share + 1e-9
+    own = np.array([sum(views[view] for view in views if pose_of(view) == pose) for pose in POSES])
+    both = np.sqrt(own * (poses[:, turns] + 1e-12))
+    joined = poses.sum(axis=1) - poses[:, turns] + poses[:, turns].sum() * both / both.sum()
+    factors = dict(zip(POSES, joined / own, strict=True))
+    return {view: float(share * factors[pose_of(view)]) for view, share in views.items()}
+
+
+def _by_shares(photo: PhotoFile, shares: dict[str, float], least_confidence: float) -> Named:
+    (view, confidence), second = best_of(shares)
+    named = Named(photo, "ok", None, view, confidence, shares)
     for pose in SMILING.items():
-        rest, smile = (answer.probabilities[view] + 1e-12 for view in pose)
+        rest, smile = (shares[view] + 1e-12 for view in pose)
         if rest + smile > _SURE_POSE:
             named = replace(named, smile=math.log(smile / rest))
-    if labels[label] < head.judge.least_confidence:
+    if confidence < least_confidence:
         return replace(named, status="unsure", reason=f"it could also be {second}")
     return named
 
 
+def best_of(shares: dict[str, float]) -> tuple[tuple[str, float], str]:
+    """Return the best label's best view, with the label's probability; and the next label."""
+    labels: dict[str, float] = defaultdict(float)
+    for view, share in shares.items():
+        labels[LABEL_OF[view]] += share / sum(shares.values())
+    label, second = sorted(labels, key=labels.__getitem__, reverse=True)[:2]
+    return (_finest(label, shares), min(labels[label], 1)), second
+
+
 def _finest(label: str, shares: dict[str, float]) -> str:
-    """Return the shipped head's likeliest class among those of one label."""
-    finer = [name for name in shares if LABEL_OF[name.removesuffix(TURNED)] == label]
+    """Return the likeliest view among those of one label."""
+    finer = [view for view in shares if LABEL_OF[view] == label]
     return max(finer, key=shares.__getitem__, default=label)
 
 
@@ -149,16 +192,15 @@ def _by_clinic(named: Named, answer: Prediction, model: Model, shares: dict[str,
     if foreign or answer.status not in STATUSES[:2]:
         return named
     view = str(view_named(str(answer.label)))
-    name = _finest(view, shares)
     rules = getattr(answer, "rules", [])
     named = Named(
         named.photo,
         answer.status,
         answer.reason,
-        name.removesuffix(TURNED),
+        _finest(view, shares),
         answer.confidence,
-        name.endswith(TURNED),
-        rules,
+        poses=named.poses,
+        rules=rules,
     )
     return (
         replace(named, status="unsure", reason=_CAST)

@@ -2,7 +2,6 @@
 
 import contextlib
 import hashlib
-import json
 import logging
 import os
 from collections.abc import Callable, Sequence
@@ -11,19 +10,21 @@ from itertools import groupby
 from pathlib import Path
 
 from handlens.extraction.workers import Reading, in_order
-from handlens.ortho.archive import Archive, Entry, digest_of
-from handlens.ortho.lettering import can_write, font_for
+from handlens.ortho.archive import Archive, digest_of
+from handlens.ortho.finishing import basis_of, finished, look_of
+from handlens.ortho.ledger import Entry
+from handlens.ortho.lettering import can_write
 from handlens.ortho.settings import Settings
-from handlens.ortho.sheet import sheets
+from handlens.ortho.sheet import Heading, sheets
 from handlens.ortho.views import LABEL_OF, in_words
-from handlens.ortho.visits import SHOWN_VIEW, Visit, true_side
+from handlens.ortho.visits import SHOWN_VIEW, Visit
 from handlens.photos.made import MARK, PRIVATE
 from handlens.photos.preview import data_uri, jpeg_of
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
 from handlens.regions.resizing import within
 from handlens.report.pages import rendered
-from handlens.support.errors import UnreadablePhotoError
+from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.files import atomic_write, explaining, numbered_names
 from handlens.support.typed import Pixels
 
@@ -36,7 +37,7 @@ def update_pages(
     """Only what has changed is made again, and only files that are still ours are replaced."""
     wanted: set[str] = set()
     for folder, of_patient in groupby(
-        (visit for visit in visits if visit.shown), lambda visit: visit.folder
+        (visit for visit in visits if visit.on_sheet), lambda visit: visit.folder
     ):
         patients_visits = list(of_patient)
         if any(archive.is_closed(f"{folder}/{visit.name}") for visit in patients_visits):
@@ -49,7 +50,7 @@ def update_pages(
             with explaining("write", path):
                 path.unlink()
         del archive.made[name]
-    kept = {f"{entry.content}.jpg" for visit in visits for entry in visit.shown.values()}
+    kept = {_preview_name(entry) for visit in visits for entry in visit.on_sheet.values()}
     for path in (archive.folder / PRIVATE).glob("*.jpg"):
         if path.name not in kept:
             path.unlink()
@@ -64,54 +65,67 @@ def remove_if_empty(folder: Path) -> None:
 def _update_patient(
     archive: Archive, folder: str, visits: list[Visit], settings: Settings, reading: Reading
 ) -> set[str]:
+    patient = visits[0].patient
+
     @cache
     def pictures(visit: Visit) -> dict[str, Pixels]:
         found = in_order(
             lambda entry: _preview(archive, entry),
-            [*visit.shown.values()],
+            [*visit.on_sheet.values()],
             Reading(reading.jobs, progress=False),
         )
-        pairs = zip(visit.shown.items(), found, strict=True)
-        return {
-            view: true_side(picture, entry, settings)
-            for (view, entry), picture in pairs
-            if picture is not None
-        }
+        pairs = zip(visit.on_sheet, found, strict=True)
+        return {view: picture for view, picture in pairs if picture is not None}
 
     @cache
     def drawn(visit: Visit) -> tuple[bytes, bytes]:
-        font = settings.font or font_for(folder)
-        if not can_write(folder, font):
+        if not can_write(patient or "", settings.font):
             logging.getLogger("handlens").warning(
-                "The sheet's font lacks letters of %s: name a font in the settings.", folder
+                "This computer's fonts lack letters of %s: name a font in the settings.", patient
             )
-        return sheets(pictures(visit), visit.patient or "Unnamed", visit.name, font)
+        logo = _logo(settings.logo) if settings.logo else None
+        heading = Heading(patient or "Unnamed", visit.name, settings.font, logo)
+        return sheets(pictures(visit), _marks(visit), heading)
+
+    def progress() -> bytes:
+        sure = {
+            visit.name: {
+                view: picture
+                for view, picture in pictures(visit).items()
+                if view not in _marks(visit)
+            }
+            for visit in visits
+        }
+        return _progress(str(patient), sure)
 
     names, facts = set(), []
+    style = settings.font, settings.logo and digest_of(Path(settings.logo))
     for visit in visits:
-        shown = [
-            (view, entry.content, entry.turned, settings.flips(view))
-            for view, entry in sorted(visit.shown.items())
-        ]
-        facts.append([folder, visit.name, shown, settings.font])
+        shown = [(view, look_of(entry)) for view, entry in sorted(visit.on_sheet.items())]
+        facts.append([patient, visit.name, shown, _marks(visit), style])
         for at, name in enumerate(SHEETS):
             make = partial(lambda visit, kind: drawn(visit)[kind], visit, at)
             names.add(_update(archive, f"{folder}/{visit.name}/{name}", facts[-1], make))
-    if visits[0].patient:
-        names.add(
-            _update(
-                archive,
-                f"{folder}/{PROGRESS}",
-                facts,
-                lambda: _progress(folder, {visit.name: pictures(visit) for visit in visits}),
-            )
-        )
+    if patient:
+        names.add(_update(archive, f"{folder}/{PROGRESS}", facts, progress))
     return names
+
+
+def _marks(visit: Visit) -> dict[str, str]:
+    marks = dict.fromkeys(visit.stand_ins, "Check the view")
+    return marks | {view: "Check the patient" for view, own in visit.on_sheet.items() if own.doubt}
+
+
+def _logo(path: str) -> Pixels:
+    try:
+        return picture_of(PhotoFile(path), SHOWN_VIEW)
+    except UnreadablePhotoError as error:
+        raise HandlensError(f"cannot use the logo {path}: {error}") from None
 
 
 def _update(archive: Archive, wanted: str, facts: object, make: Callable[[], bytes]) -> str:
     """Write under this name, or a numbered one if the user has changed or taken it."""
-    basis = hashlib.sha256(json.dumps(facts).encode()).hexdigest()
+    basis = basis_of(facts)
     for name in (path.as_posix() for path in numbered_names(Path(wanted))):
         path = archive.folder / name
         if path.exists() and archive.made.get(name) == basis:
@@ -136,13 +150,19 @@ def _mark(archive: Archive, digest: str) -> Path:
     return archive.folder / PRIVATE / f"{digest}{MARK}"
 
 
+def _preview_name(entry: Entry) -> str:
+    return f"{basis_of(look_of(entry))}.jpg"
+
+
 def _preview(archive: Archive, entry: Entry) -> Pixels | None:
     """A small copy is kept, so that a new visit does not decode all the earlier ones."""
-    kept = archive.folder / PRIVATE / f"{entry.content}.jpg"
+    kept = archive.folder / PRIVATE / _preview_name(entry)
     with contextlib.suppress(UnreadablePhotoError):
         return picture_of(PhotoFile(str(kept)), View())
     try:
-        picture = picture_of(PhotoFile(str(archive.folder / entry.file)), SHOWN_VIEW)
+        picture = finished(
+            archive.folder / entry.file, entry.framing, entry.in_mirror, SHOWN_VIEW.side
+        )
     except UnreadablePhotoError as error:
         logging.getLogger("handlens").warning("Left off the sheet: %s: %s", entry.file, error)
         return None

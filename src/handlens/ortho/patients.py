@@ -2,12 +2,15 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from datetime import date
 from pathlib import Path
 
+from handlens.ortho.ledger import UNNAMED, Patient
 from handlens.ortho.sittings import CAMERA_FOLDER, UNDATED, Sitting, is_cameras
 from handlens.ortho.views import view_named
 from handlens.photos.find import normalised
+from handlens.support.errors import UsageError
 
 #: Two sittings that share this many views are two sets of records, not two halves of one.
 OVERLAP = 2
@@ -25,6 +28,31 @@ _NOT_NAMES = frozenset(
     jan feb mar apr jun jul aug sep oct nov dec january february march july september october
     november december""".split()  # noqa: SIM905
 )
+
+
+def checked_patient(name: str, number: str | None = "", born: str | None = "") -> Patient:
+    name, number = (" ".join(normalised(text or "").split()) for text in (name, number))
+    if not name or name.casefold().startswith(UNNAMED):
+        raise UsageError("a patient needs a name or number")
+    try:
+        day = date.fromisoformat(born.strip()) if born else None
+    except ValueError:
+        raise UsageError(f"'{born}' is not a date of birth, written like 2014-03-09") from None
+    return Patient(name, number, day.isoformat() if day else "")
+
+
+def with_zeros(typed: str, known: Collection[str]) -> str:
+    """Give a patient's number back the leading zeros that a spreadsheet drops.
+
+    It gets those of a `known` number, or else the width that all of them share.
+    """
+    numbers = {number for number in known if number.isdecimal()}
+    if not typed.isdecimal() or typed in numbers:
+        return typed
+    same = {number for number in numbers if number.lstrip("0") == typed}
+    widths = {len(number) for number in same or numbers}
+    is_padded = len(widths) == 1 and any(number.startswith("0") for number in numbers)
+    return typed.zfill(widths.pop()) if is_padded else typed
 
 
 def patients_of(

@@ -25,8 +25,11 @@ TEMPLATE = b"""\
 # A longer pause than this, in minutes, starts a new sitting.
 # gap_minutes = 10
 
-# A font file for patients' names, if they come out as question marks.
+# A font file for patients' names, in place of the built-in one.
 # font = 'C:\\Windows\\Fonts\\msyh.ttc'
+
+# A picture to print on each sheet, above the patient's name.
+# logo = 'logo.png'
 """
 
 
@@ -38,6 +41,7 @@ class Settings:
     expect: tuple[str, ...] = tuple(view for view in SHEET if view)
     gap_minutes: float = 10
     font: str | None = None
+    logo: str | None = None
 
     def flips(self, view: str) -> bool:
         return view in (self.mirror or ())
@@ -65,23 +69,23 @@ def read_settings(path: Path) -> Settings:
     gap = given.get("gap_minutes", 1)
     if not isinstance(gap, int | float) or not gap > 0:
         raise HandlensError(f"{path}: gap_minutes must be a number above 0")
-    if "font" in given:
-        given["font"] = str(path.parent / str(given["font"]))
-        if not Path(given["font"]).is_file():
-            raise HandlensError(f"{path}: there is no font file {given['font']}")
+    for name in {"font", "logo"} & given.keys():
+        given[name] = str(path.parent / str(given[name]))
+        if not Path(given[name]).is_file():
+            raise HandlensError(f"{path}: there is no {name} file {given[name]}")
     return Settings(**given)
 
 
-def save_mirror(path: Path, views: Sequence[str]) -> None:
-    """Write which views are shot in a mirror, and keep all else that the settings say."""
+def save_setting(path: Path, name: str, value: str | Sequence[str] | None) -> None:
+    """Write one setting, or remove it, and keep all else that the file says."""
     if path.exists():
         read_settings(path)  # to refuse a file that cannot be read
     with explaining("read", path):
         text = path.read_text(encoding="utf-8-sig") if path.exists() else TEMPLATE.decode()
-    line = f"mirror = {json.dumps(views)}"
-    text, count = re.subn(r"(?m)^[ \t]*[\"']?mirror[\"']?\s*=\s*(\[[^]]*]|.*)", line, text)
+    line = "" if value is None else f"{name} = {json.dumps(value)}"
+    text, count = re.subn(rf"(?m)^[ \t]*[\"']?{name}[\"']?\s*=\s*(\[[^]]*]|.*)", line, text)
     with atomic_write(path) as stream:
-        stream.write((text if count else f"{text}\n{line}\n").encode())
+        stream.write((text if count or not line else f"{text}\n{line}\n").encode())
 
 
 def checked_view(text: str, where: str, known: list[str]) -> str:

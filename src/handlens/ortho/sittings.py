@@ -24,7 +24,8 @@ _LATE = 180
 
 @dataclass(frozen=True)
 class Sitting:
-    """`date` is like "2027-01-02", or `UNDATED`. `doubts` say why it might be two patients'.
+    """`date` is like "2027-01-02", or `UNDATED`. `doubts` say, by its digest, why a photo may
+    be another patient's.
 
     `is_on_card` if its photos lie in a camera's own folders. `is_late` if it repeats a view of the
     sitting before it, after a pause that is too short to end that one for certain.
@@ -33,7 +34,7 @@ class Sitting:
     photos: list[Named]
     folder: Path
     date: str
-    doubts: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
     is_on_card: bool = False
     is_late: bool = False
 
@@ -63,7 +64,7 @@ def split_sittings(photos: Sequence[Named], gap_minutes: float) -> list[Sitting]
 
     sittings = []
     ordered = sorted(
-        photos, key=lambda photo: (place(photo), photo.taken or 0, _natural(photo.photo.path))
+        photos, key=lambda photo: (place(photo), photo.taken or 0, natural(photo.photo.path))
     )
     for (folder, date, _), alike in groupby(ordered, place):
         named = _DATE.search(folder.name)
@@ -108,7 +109,7 @@ def _without_late_repeats(photos: list[Named]) -> Iterator[list[Named]]:
     yield photos[start:]
 
 
-def _natural(path: str) -> list[str | int]:
+def natural(path: str) -> list[str | int]:
     return [
         int(part) if at % 2 else part
         for at, part in enumerate(re.split(r"(\d{1,18})", path.casefold()))
@@ -154,9 +155,9 @@ def _sequences(photos: list[Named]) -> Iterator[list[Named]]:
     yield photos[start:]
 
 
-def _doubts(photos: list[Named]) -> list[str]:
+def _doubts(photos: list[Named]) -> dict[str, str]:
     views, pauses = [_guess(photo) for photo in photos], _pauses(photos)
-    doubts = []
+    doubts = {}
     last: dict[str, int] = {}
     for at, view in enumerate(views):
         if view is None:
@@ -164,8 +165,8 @@ def _doubts(photos: list[Named]) -> list[str]:
         name = Path(photos[at].photo.path).name
         between = slice(last.get(view, at) + 1, at + 1)
         if set(views[between]) - {view, None} or max(pauses[between], default=0) > 2 * _CHANGEOVER:
-            doubts.append(f"{name} repeats {view} later on")
+            doubts[photos[at].digest] = f"{name} repeats {view} later on"
         elif pauses[at] > _LATE:
-            doubts.append(f"{name} follows a pause of {pauses[at] / 60:.0f} minutes")
+            doubts[photos[at].digest] = f"{name} follows a pause of {pauses[at] / 60:.0f} minutes"
         last[view] = at
     return doubts

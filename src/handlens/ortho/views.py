@@ -28,6 +28,8 @@ _IN_A_MIRROR = {
     "intraoral-right": "IV02",
     "intraoral-left": "IV19",
 }
+#: The same, once the photo has been flipped to its true side.
+_UNMIRRORED = {"intraoral-right": "IV03", "intraoral-left": "IV20"}
 LABEL_OF = {view: label for view, (label, _) in _FINER.items()} | {view: view for view in VIEWS}
 ARCHES = ("intraoral-upper", "intraoral-lower")
 #: Each pose at rest, and smiling.
@@ -45,6 +47,11 @@ def ada_code(view: str, mirrored: bool) -> str | None:
     if mirrored:
         return _IN_A_MIRROR[view]
     return _FINER[view][1] if view in _FINER else None
+
+
+def finished_code(view: str, mirrored: bool) -> str | None:
+    """Return the ADA 1100 code of a photo in which the mirror has been undone."""
+    return (_UNMIRRORED.get(view) if mirrored else None) or ada_code(view, False)
 
 
 def view_named(text: str) -> str | None:

@@ -1,20 +1,18 @@
 """A visit's photos, with the one that stands for each view."""
 
 import os
-from dataclasses import dataclass
-from pathlib import PurePosixPath
+from dataclasses import dataclass, field
 
 import cv2
-import numpy as np
 
 from handlens.extraction.sketch import sharpness_of
-from handlens.ortho.archive import REVIEW, UNNAMED, Archive, Entry
+from handlens.ortho.archive import Archive
+from handlens.ortho.ledger import Entry, Patient
 from handlens.ortho.settings import Settings
-from handlens.ortho.views import ARCHES, LABEL_OF
+from handlens.ortho.views import LABEL_OF
 from handlens.photos.source import PhotoFile, picture_of
 from handlens.photos.view import View
 from handlens.support.errors import UnreadablePhotoError
-from handlens.support.typed import Pixels
 
 #: A sheet's cell is this wide, which prints at 270 dpi.
 SHOWN_VIEW = View("within", 1000)
@@ -22,7 +20,12 @@ SHOWN_VIEW = View("within", 1000)
 
 @dataclass(frozen=True, eq=False)
 class Visit:
-    """`shown` has for each view the photo that the user chose, or else the `sharpest`."""
+    """`shown` has for each view the photo that the user chose, or else the `sharpest`.
+
+    A view that is `missing` may have one of the `stand_ins`: an unsure photo that is likely it.
+    `details` are the patient's name, number and date of birth, and `proposed` are those that the
+    appointments suggest for an unnamed sitting.
+    """
 
     folder: str
     name: str
@@ -30,50 +33,56 @@ class Visit:
     sharpest: dict[str, Entry]
     shown: dict[str, Entry]
     missing: list[str]
+    stand_ins: dict[str, Entry] = field(default_factory=dict)
+    details: Patient | None = None
+    proposed: Patient | None = None
 
     @property
     def patient(self) -> str | None:
-        return None if self.folder.startswith(UNNAMED) else self.folder
+        return self.details.name if self.details else None
 
     @property
     def to_review(self) -> int:
-        return sum(PurePosixPath(entry.file).parent.name == REVIEW for entry in self.entries)
+        return sum(entry.is_in_review for entry in self.entries)
+
+    @property
+    def on_sheet(self) -> dict[str, Entry]:
+        return self.stand_ins | self.shown
 
 
 def visits_in(archive: Archive, settings: Settings) -> list[Visit]:
     visits = []
     for (folder, name), entries in archive.visits().items():
-        takes: dict[str, list[Entry]] = {}
-        for entry in sorted(entries, key=lambda entry: (len(entry.file), entry.file)):
-            if entry.view:
-                takes.setdefault(entry.view, []).append(entry)
-        for entry in (
-            retake for retakes in takes.values() if len(retakes) > 1 for retake in retakes
-        ):
-            if entry.sharpness is None:
-                path = archive.folder / entry.file
-                entry.sharpness = sharpness(
-                    PhotoFile(str(path) if os.path.exists(path) else entry.source)
-                )
-        sharpest = {
-            view: max(entries, key=lambda entry: entry.sharpness or 0)
-            for view, entries in takes.items()
+        sharpest = _sharpest(archive, entries)
+        shown = sharpest | {entry.view: entry for entry in entries if entry.chosen and entry.view}
+        present = {*shown, *(LABEL_OF[view] for view in shown)}
+        stand_ins = {
+            entry.likely_view: entry
+            for entry in sorted(entries, key=lambda entry: entry.confidence or 0)
+            if entry.likely_view and entry.likely_view not in shown
         }
-        shown = sharpest | {
-            str(entry.view): entry for entry in entries if entry.chosen and entry.view
-        }
-        present = {*takes, *(LABEL_OF[view] for view in takes)}
-        visits.append(
-            Visit(
-                folder,
-                name,
-                entries,
-                sharpest,
-                shown,
-                [view for view in settings.expect if view not in present],
-            )
-        )
+        missing = [view for view in settings.expect if view not in present]
+        people = archive.patient_in(folder), archive.proposed.get(folder)
+        visits.append(Visit(folder, name, entries, sharpest, shown, missing, stand_ins, *people))
     return visits
+
+
+def _sharpest(archive: Archive, entries: list[Entry]) -> dict[str, Entry]:
+    """Return each view's sharpest photo. One that may be another patient's comes last."""
+    takes: dict[str, list[Entry]] = {}
+    for entry in sorted(entries, key=lambda entry: (len(entry.file), entry.file)):
+        if entry.view:
+            takes.setdefault(entry.view, []).append(entry)
+    for entry in (retake for retakes in takes.values() if len(retakes) > 1 for retake in retakes):
+        if entry.sharpness is None:
+            path = archive.folder / entry.file
+            entry.sharpness = sharpness(
+                PhotoFile(str(path) if os.path.exists(path) else entry.source)
+            )
+    return {
+        view: max(retakes, key=lambda entry: (not entry.doubt, entry.sharpness or 0))
+        for view, retakes in takes.items()
+    }
 
 
 def sharpness(photo: PhotoFile) -> float:
@@ -82,14 +91,3 @@ def sharpness(photo: PhotoFile) -> float:
     except UnreadablePhotoError:
         return 0.0
     return round(sharpness_of(cv2.GaussianBlur(grey, (0, 0), 0.7)), 5)  # noise is not detail
-
-
-def true_side(picture: Pixels, entry: Entry, settings: Settings) -> Pixels:
-    """Undo the mirror, and turn an arch so that upper incisors are up and lower ones down."""
-    view = str(entry.view)
-    # An arch that was taken for the other one has its incisors at the other end than was thought.
-    turned = (
-        view in ARCHES and entry.suggested in ARCHES and entry.turned == (entry.suggested == view)
-    )
-    across = -1 if settings.flips(view) != turned else 1
-    return np.ascontiguousarray(picture[:: -1 if turned else 1, ::across])

@@ -100,6 +100,7 @@ const PICKERS = {
   folder: ["Choose a folder", { webkitdirectory: "" }, ".desk"],
   zip: ["Choose a zip", { accept: ".zip" }],
   table: ["Choose a table", { accept: ".csv,.tsv,.xlsx,.xlsm" }],
+  logo: ["Choose a logo for the sheets", { accept: "image/*" }],
   camera: ["Take a photo", { accept: "image/*", capture: "environment" }, ".phone"],
 };
 
