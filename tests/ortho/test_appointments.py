@@ -50,6 +50,7 @@ def test_another_days_table_proposes_nobody(card, out, tmp_path):
         ("14.30", 870, set()),
         ("2027-01-02T14:30:00", 870, {"2027-01-02"}),
         ("02.01.2027 14:30", 870, {"2027-01-02"}),
+        ("2 Jan 2027 14:30", 870, {"2027-01-02"}),
         ("1/2/27 2:30pm", 870, {"2027-01-02", "2027-02-01"}),
     ],
 )
@@ -88,3 +89,16 @@ def test_a_cell_that_is_not_clear_is_refused(tmp_path, row, message):
 )
 def test_zeros_come_back_only_where_the_known_numbers_say_how(typed, known, number):
     assert with_zeros(typed, known) == number
+
+
+def test_namesakes_and_numbers_never_lead_to_the_wrong_patient(tmp_path, out):
+    def filed(day, **patient):
+        shoot(tmp_path / str(day), USUAL[:1], 86400 * day)
+        return handlens.sort_records(tmp_path / str(day), out, **patient).visits[0].folder
+
+    assert filed(0, patient="Li Wei", patient_id="7") == "Li Wei"
+    assert filed(1, patient="Li Wei", patient_id="8") == "Li Wei 8"
+    assert filed(2, patient="8") == filed(3, patient="Wei, Li", patient_id="8") == "Li Wei 8"
+    assert filed(4, patient="li wei").startswith("unnamed")
+    with pytest.raises(handlens.HandlensError, match="7 is the number of Li Wei, not of Ng"):
+        filed(5, patient="Ng", patient_id="7")

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import astuple
 from pathlib import Path
 
 import pytest
@@ -79,3 +80,14 @@ def test_app_projects_can_be_worked_on_again(client, weights):
         after = wait(client, path)
         assert after["job"]["error"] is None
         assert after["result"].keys() >= before["result"].keys()
+
+
+def test_a_second_version_ledger_keeps_its_patients_frames_mirrors_and_doubts(tmp_path):
+    folder = shutil.copytree(V1.with_name("v2") / "records", tmp_path / "records")
+    named, unnamed = handlens.sort_records([], folder).visits
+    assert astuple(named.details) == ("12/3", "0042", "2014-03-09")
+    assert unnamed.proposed.number == "0043"
+    assert astuple(named.shown["face-front"].framing) == (1, 5.0, (-0.2, -0.3, 0.2, 0.3))
+    assert named.shown["intraoral-upper"].in_mirror
+    assert contents(folder, "*.csv") == contents(V1.with_name("v2") / "records", "*.csv")
+    assert b"repeats face-front" in (folder / "manifest.csv").read_bytes()

@@ -9,6 +9,7 @@ from handlens.ortho.archive import Archive
 from handlens.ortho.filing import (
     day_of,
     drop_needless_numbers,
+    folder_for,
     move_to,
     name_sitting,
     patient_folder,
@@ -165,7 +166,7 @@ def in_shot_order(entry: Entry) -> tuple[float, list[str | int]]:
 
 
 def _give_visit(archive: Archive, visit: tuple[str, str], patient: Patient) -> None:
-    if patient_folder(archive, patient.name) == visit[0]:
+    if folder_for(archive, patient) == patient_folder(archive, patient.name) == visit[0]:
         _describe(
             archive, visit[0], replace(archive.patient_in(visit[0]) or patient, name=patient.name)
         )
@@ -176,6 +177,10 @@ def _give_visit(archive: Archive, visit: tuple[str, str], patient: Patient) -> N
 def _describe(archive: Archive, folder: str, patient: Patient) -> None:
     """Rename a patient as a whole. Under another patient's name, their visits stay apart."""
     old = archive.patient_in(folder)
+    others = (archive.patient_in(other) for other in archive.folders() if other != folder)
+    for own in (own for own in others if own and own.name != patient.name):
+        if patient.number and patient.number == own.number:
+            raise HandlensError(f"{own.number} is the number of {own.name}")
     if old and old.name == patient.name:
         archive.patients[folder] = patient
     elif patient_folder(archive, patient.name) == folder:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import IO
 
@@ -43,7 +43,8 @@ class Appointment:
 def read_appointments(path: Path, stream: IO[bytes] | None = None) -> list[Appointment]:
     looser = {"patient": _COLUMNS["number"], "time": _COLUMNS["date"]}
     rows = read_table(path, _COLUMNS, ("time", "patient"), looser, stream=stream)
-    rows = [row for row in rows if row.cells["patient"] and row.cells["time"]]
+    if not (rows := [row for row in rows if row.cells["patient"] and row.cells["time"]]):
+        raise HandlensError(f"{path} has no row with both a time and a patient")
     cells = (row.cells.get(name, "") for row in rows for name in ("time", "date", "born"))
     shown = [set(readings) for cell in cells if len(readings := _readings(cell)) == 1]
     orders = set[str]().union(*shown) & {"day first", "month first"}
@@ -61,9 +62,7 @@ def propose(archive: Archive, appointments: Sequence[Appointment]) -> None:
         if folder.startswith(UNNAMED) and (times := [own.taken for own in entries if own.taken])
     }
     last_day = clock(max(starts.values(), default=None), "%Y-%m-%d")
-    known = [
-        own.number or own.name for key in archive.folders() if (own := archive.patient_in(key))
-    ]
+    known = archive.numbers()
     for folder, start in starts.items():
         day, minute = clock(start, "%Y-%m-%d"), start % 86400 / 60
         near = [
@@ -105,6 +104,10 @@ def _readings(cell: str) -> dict[str, str]:
     """Return the dates that a cell may mean, by the order of their parts."""
     if re.fullmatch(r"\d{5}", cell):
         return {"counted": (_FIRST_DAY + timedelta(int(cell))).isoformat()}
+    for form in ("%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y"):
+        with suppress(ValueError):
+            words = " ".join(re.findall(r"\w+", cell)[:3])
+            return {"in words": datetime.strptime(words, form).date().isoformat()}
     if not (found := _DATE.search(cell)):
         return {}
     first, mark, second, last = found.groups()

@@ -56,6 +56,11 @@ class Archive:
     def folders(self) -> list[str]:
         return sorted({entry.visit[0] for entry in self.entries.values() if entry.visit})
 
+    def numbers(self) -> list[str]:
+        """Return each patient's number, or else their name, which may be one."""
+        patients = filter(None, map(self.patient_in, self.folders()))
+        return [patient.number or patient.name for patient in patients]
+
     def visits(self) -> dict[tuple[str, str], list[Entry]]:
         found: dict[tuple[str, str], list[Entry]] = {}
         for entry in self.entries.values():

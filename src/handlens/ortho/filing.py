@@ -11,30 +11,44 @@ from handlens.ortho.naming import Named
 from handlens.ortho.patients import OVERLAP
 from handlens.ortho.sittings import UNDATED, clock
 from handlens.ortho.views import OTHER_SIDE
-from handlens.photos.find import normalised
 from handlens.photos.formats import PICTURE_SUFFIXES
+from handlens.support.errors import HandlensError
 from handlens.support.files import safe_name
 
 
 def patient_folder(archive: Archive, patient: str) -> str:
-    return archive.spelling(safe_name(tidy(patient)))
+    return archive.spelling(safe_name(patient))
 
 
-def tidy(name: str) -> str:
-    return " ".join(normalised(name).split())
+def folder_for(archive: Archive, patient: Patient) -> str | None:
+    """Return a patient's folder, old or new; or None if their name is that of several.
+
+    A number tells namesakes apart, and may stand for the name.
+    """
+    known = {folder: own for folder in archive.folders() if (own := archive.patient_in(folder))}
+    number, usual = patient.number or patient.name, patient_folder(archive, patient.name)
+    for folder, own in known.items():
+        if number == own.number or patient.number == own.name:
+            if number not in (own.name, patient.name) and not _words(own) & _words(patient):
+                raise HandlensError(f"{number} is the number of {own.name}, not of {patient.name}")
+            return folder
+    if patient.number:
+        is_taken = usual in known and known[usual].number
+        return patient_folder(archive, f"{patient.name} {number}") if is_taken else usual
+    namesakes = [own for own in known.values() if own.name.casefold() == patient.name.casefold()]
+    return None if len(namesakes) > 1 else usual
+
+
+def _words(patient: Patient) -> set[str]:
+    return set(re.findall(r"\w+", patient.name.casefold()))
 
 
 def register(archive: Archive, patient: Patient) -> str:
-    """Remember a patient's details, and return their folder. A number tells namesakes apart."""
-    known = {folder: own for folder in archive.folders() if (own := archive.patient_in(folder))}
-    folder = patient_folder(archive, patient.name)
-    if patient.number:
-        theirs = (key for key, own in known.items() if patient.number in (own.number, own.name))
-        is_taken = folder in known and known[folder].number
-        apart = patient_folder(archive, f"{patient.name} {patient.number}")
-        folder = next(theirs, apart if is_taken else folder)
-    old = known.get(folder, Patient(tidy(patient.name)))
-    name = tidy(patient.name) if old.name == patient.number else old.name
+    """Remember a patient's details, and return their folder."""
+    if (folder := folder_for(archive, patient)) is None:
+        raise HandlensError(f"several patients are called {patient.name}: give the number instead")
+    old = (archive.patient_in(folder) if folder in archive.folders() else None) or patient
+    name = patient.name if old.name == patient.number else old.name
     archive.patients[folder] = Patient(name, patient.number or old.number, patient.born or old.born)
     return folder
 

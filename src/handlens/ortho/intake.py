@@ -8,8 +8,8 @@ from handlens.extraction.workers import Reading, in_order
 from handlens.ortho.archive import Archive
 from handlens.ortho.filing import (
     enter,
+    folder_for,
     name_sitting,
-    patient_folder,
     register,
     set_mirror,
     unnamed,
@@ -17,7 +17,7 @@ from handlens.ortho.filing import (
 )
 from handlens.ortho.ledger import UNNAMED, Patient
 from handlens.ortho.naming import Named
-from handlens.ortho.patients import patients_of
+from handlens.ortho.patients import checked_patient, patients_of
 from handlens.ortho.sittings import Sitting, split_sittings
 from handlens.ortho.solving import solved
 from handlens.ortho.visits import sharpness
@@ -56,7 +56,10 @@ def take_in(
     new = [photo for photo in card.photos if photo.digest and photo.digest not in archive.entries]
     names = patients_of(card.sittings, roots, patient.name if patient else None)
     for sitting, (name, why) in zip(card.sittings, names, strict=True):
-        notes += _file(archive, sitting, (patient or Patient(name)) if name else None, why, reading)
+        whose = (patient or checked_patient(name)) if name else None
+        if whose and folder_for(archive, whose) is None:
+            whose, why = None, f"several patients are called {name}"
+        notes += _file(archive, sitting, whose, why, reading)
     return notes, _copy(archive, new, reading)
 
 
@@ -98,7 +101,7 @@ def _file(
                 f"The photos from {first} on were added to {'/'.join(visit)}, which has other "
                 "views of that day."
             )
-    elif patient and (visit[0].startswith(UNNAMED) or _is_folder_of(archive, visit[0], patient)):
+    elif patient and (visit[0].startswith(UNNAMED) or visit[0] == folder_for(archive, patient)):
         visit = name_sitting(archive, visit, patient)
     elif patient:
         notes.append(
@@ -119,13 +122,6 @@ def _file(
         entry = enter(archive, newcomer, visit, levels.get(newcomer.photo.path))
         entry.doubt = sitting.doubts.get(newcomer.digest, "")
     return notes
-
-
-def _is_folder_of(archive: Archive, folder: str, patient: Patient) -> bool:
-    known = archive.patient_in(folder)
-    if known and known.number and patient.number:
-        return known.number == patient.number
-    return folder == patient_folder(archive, patient.name)
 
 
 def _copy(archive: Archive, new: Sequence[Named], reading: Reading) -> dict[str, str]:

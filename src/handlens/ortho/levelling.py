@@ -87,7 +87,9 @@ def locate(picture: Pixels, family: str, weights: Floats) -> tuple[Placing | Non
         return None, np.array([])
     placing = second.placing
     if family.startswith("intraoral"):
-        degrees = _tilt_of_teeth(seen, second.scores, is_side=family == "intraoral-side")
+        teeth = _teeth_in(seen, second.scores)
+        inside = lie_in(view.middle + view.side * places_in(teeth.shape, teeth.shape), picture)
+        degrees = _tilt_of(teeth * inside, inside.astype(np.float32), family == "intraoral-side")
         side = cmath.rect(abs(placing.side), cmath.phase(view.side) + math.radians(degrees))
         placing = replace(placing, side=side)
     unseen = ~lie_in((first.kept - view.middle) / view.side, seen)
@@ -116,24 +118,37 @@ def _closer(picture: Pixels, placing: Placing, family: str) -> tuple[Pixels, Pla
     return window(picture, view.middle, view.side, shape), view
 
 
-def _tilt_of_teeth(picture: Pixels, scores: Array, *, is_side: bool) -> float:
-    """Return the small tilt at which teeth are most symmetric or, from the side, most in rows."""
+def _teeth_in(picture: Pixels, scores: Array) -> Array:
+    """Return, at half the picture's size, how much each pixel is enamel in a patch of teeth."""
     small = cv2.pyrDown(picture).astype(np.float32)
-    size = small.shape[1::-1]
-    likely = cv2.resize(scores.astype(np.float32), size, interpolation=cv2.INTER_CUBIC)
+    likely = cv2.resize(scores.astype(np.float32), small.shape[1::-1], None, 0, 0, cv2.INTER_CUBIC)
     likely, paleness = np.clip((likely - 0.15) / 0.4, 0, 1), small[..., 1] / (small[..., 0] + 20)
     gums, enamel = (np.average(paleness, weights=own + 1e-9) for own in (likely == 0, likely**2))
-    teeth = np.clip((paleness - gums) / max(enamel - gums, 0.01), 0, 1.1) * likely
+    return np.asarray(np.clip((paleness - gums) / max(enamel - gums, 0.01), 0, 1.1) * likely, "f4")
+
+
+def _tilt_of(teeth: Array, inside: Array, is_side: bool) -> float:
+    """Return the small tilt at which teeth are most symmetric or, from the side, most in rows.
+
+    A tooth whose mirror image is not `inside` the photo does not count against symmetry.
+    """
+    size = teeth.shape[::-1]
+
+    def mirrored_overlap(one: Array, other: Array) -> Array:
+        """Return it about each column, which is the convolution of the rows."""
+        spectra = [np.fft.rfft(rows, 2 * size[0]) for rows in (one, other)]
+        return np.fft.irfft((spectra[0] * spectra[1]).sum(axis=0))
 
     def order_at(degrees: float) -> float:
         turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), degrees, 1)
         level = cv2.warpAffine(teeth, turn, size)
         if is_side:
             return float((level.sum(axis=1) ** 2).sum())
-        # A row convolved with itself says how well it matches its mirror image, about each column.
-        return float(np.fft.irfft((np.fft.rfft(level, 2 * size[0]) ** 2).sum(axis=0)).max())
+        most = mirrored_overlap(level**2, cv2.warpAffine(inside, turn, size))
+        return float((mirrored_overlap(level, level) / (most + 0.1 * most.max() + 1e-9)).max())
 
-    return max((quarters / 4 for quarters in range(-32, 33)), key=order_at)
+    roughly = max(range(-9, 10), key=order_at)
+    return max((roughly + quarters / 4 for quarters in range(-3, 4)), key=order_at)
 
 
 def framing_of(picture: Pixels, pose: str, turns: int, weights: Floats | None = None) -> Framing:

@@ -32,13 +32,17 @@ _NOT_NAMES = frozenset(
 
 def checked_patient(name: str, number: str | None = "", born: str | None = "") -> Patient:
     name, number = (" ".join(normalised(text or "").split()) for text in (name, number))
-    if not name or name.casefold().startswith(UNNAMED):
+    if not name or _is_unnamed(name):
         raise UsageError("a patient needs a name or number")
     try:
         day = date.fromisoformat(born.strip()) if born else None
     except ValueError:
         raise UsageError(f"'{born}' is not a date of birth, written like 2014-03-09") from None
     return Patient(name, number, day.isoformat() if day else "")
+
+
+def _is_unnamed(name: str) -> bool:
+    return name.strip().casefold().startswith(UNNAMED)
 
 
 def with_zeros(typed: str, known: Collection[str]) -> str:
@@ -64,7 +68,7 @@ def patients_of(
 
 def names_a_patient(folder: str) -> bool:
     """Tell a surname and "patient 12" from "card 2", "100CANON", "2027-01-02" and "face-front"."""
-    if CAMERA_FOLDER.fullmatch(folder) or view_named(folder):
+    if CAMERA_FOLDER.fullmatch(folder) or view_named(folder) or _is_unnamed(folder):
         return False
     text = re.sub(
         r"(19|20)\d\d\W?\d\d\W?\d\d|\d\d?\W\d\d?\W\d{2,4}|\b20[0-4]\d\b(\W\d\d\b)?",

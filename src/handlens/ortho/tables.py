@@ -48,7 +48,7 @@ def apply_tables(archive: Archive) -> None:
     _toggle_mirrors(archive, mirrors)
     rows = _rows(archive, SITTINGS, (), ("sitting", "patient"))
     typed = {row.cells["sitting"].casefold(): row.cells["patient"] for row in rows}
-    numbers = archive.folders()
+    numbers = archive.numbers()
     for visit in (visit for visit in archive.visits() if visit[0].startswith(UNNAMED)):
         if (name := typed.get(visit[0], "")).casefold() == "yes":
             if visit[0] not in archive.proposed:

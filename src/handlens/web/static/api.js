@@ -42,7 +42,9 @@ export async function upload(project, given, fields) {
   const passed = files.length < given.length ? [`Passed over ${given.length - files.length} of these, which handlens wrote itself`] : [];
   const answers = await inBatches("Adding photos", `/projects/${project.id}/photos`, files, fields);
   const repeated = answers.reduce((sum, answer) => sum + answer.repeated, 0);
-  const skipped = answers.flatMap((answer) => answer.skipped).map((item) => `Skipped ${item.path}: ${item.reason}`);
+  const stemOf = (name) => name.replace(/^\/|\.[^./]*$/g, "");
+  const isRawHalf = (item) => item.reason.includes("camera raw") && files.filter(({ name }) => stemOf(name) === stemOf(item.path)).length > 1;
+  const skipped = answers.flatMap((answer) => answer.skipped).filter((item) => !isRawHalf(item)).map((item) => `Skipped ${item.path}: ${item.reason}`);
   say([...passed, ...(repeated ? [`${repeated} of these were here already`] : []), ...skipped]);
 }
 

@@ -130,7 +130,7 @@ export function visitView(page, visit, isFirst) {
   const further = [...new Set(["review", ...visit.photos.map(placeOf)])].filter((view) => !SHEET.includes(view));
   const sameDay = page.project.result.visits.filter((other) => other !== visit && dayOf(other) === dayOf(visit));
   const doubted = visit.photos.filter((photo) => photo.doubt && placeOf(photo) !== "discarded");
-  const doubts = doubted.map((photo) => h(".notice.row", h("span", `${photo.doubt}, so it may be another patient's.`),
+  const doubts = doubted.map((photo) => h(".notice.row", picture(page, photo), h("span", `${photo.doubt}, so it may be another patient's.`),
     button("It is this patient's", () => amend(page, { confirmed: [photo.id] })), button("It is someone else's", () => givePhoto(page, photo))));
   const { proposed } = visit;
   const opened = page.draft.opened ??= {};
