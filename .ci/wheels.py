@@ -12,14 +12,14 @@ from pathlib import Path
 
 PROJECT = Path(__file__).parents[1] / "pyproject.toml"
 EXTRAS = ("dask", "heic", "parquet")
-#: Each computer as uv names it, with its oldest and newest Python.
-COMPUTERS = {
-    "x86_64-pc-windows-msvc": ("3.11", "3.14"),
-    "aarch64-apple-darwin": ("3.11", "3.14"),
-    "x86_64-apple-darwin": ("3.11", "3.13"),  # ONNX Runtime has left Intel Macs
-    "x86_64-manylinux_2_28": ("3.11", "3.14"),
-    "aarch64-manylinux_2_28": ("3.11", "3.14"),
-}
+PYTHON = PROJECT.with_name(".python-version").read_text().strip()
+#: As uv names them.
+COMPUTERS = (
+    "x86_64-pc-windows-msvc",
+    "aarch64-apple-darwin",
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+)
 OLDEST_MACOS = "14.0"
 
 
@@ -35,23 +35,22 @@ def uv_environment() -> dict[str, str]:
     return environment
 
 
-def failure(computer: str, python: str, environment: dict[str, str]) -> str:
+def failure(computer: str, environment: dict[str, str]) -> str:
     """Return why nothing can be installed there, or nothing if it can."""
     command = [
         *(sys.executable, "-m", "uv", "pip", "compile", str(PROJECT), "--quiet", "--no-config"),
-        *("--python", sys.executable, "--python-platform", computer, "--python-version", python),
+        *("--python", sys.executable, "--python-platform", computer, "--python-version", PYTHON),
         *("--only-binary", ":all:", "--prerelease", "disallow"),
         *(f"--extra={extra}" for extra in EXTRAS),
     ]
     result = subprocess.run(command, env=environment, capture_output=True, text=True)
-    return f"{computer}, Python {python}:\n{result.stderr}\n" if result.returncode else ""
+    return f"{computer}:\n{result.stderr}\n" if result.returncode else ""
 
 
 if __name__ == "__main__":
     environment = uv_environment()
-    pairs = [(computer, python) for computer, pythons in COMPUTERS.items() for python in pythons]
-    with ThreadPoolExecutor(len(pairs)) as pool:
-        failures = "".join(pool.map(lambda pair: failure(*pair, environment), pairs))
+    with ThreadPoolExecutor(len(COMPUTERS)) as pool:
+        failures = "".join(pool.map(lambda computer: failure(computer, environment), COMPUTERS))
     if failures:
         sys.exit(failures)
-    print(f"Wheels resolve for all {len(pairs)} pairs of a computer and a Python.")
+    print(f"Wheels resolve for all {len(COMPUTERS)} computers.")

@@ -71,7 +71,9 @@ class Finder(nn.Module):
         )
         self.attention, self.lot = nn.Conv2d(WIDTHS[-1], 1, 1), nn.Conv2d(WIDTHS[-1], WIDTHS[-1], 1)
         self.middle = layer(WIDTHS[-1], WIDTHS[-1])
-        self.narrow = nn.ModuleList(map(partial(nn.Conv2d, kernel_size=1), WIDTHS[1:], WIDTHS))
+        self.narrow = nn.ModuleList(
+            map(partial(nn.Conv2d, kernel_size=1), WIDTHS[1:], WIDTHS, strict=False)
+        )
         self.up = nn.ModuleList(layer(width, width) for width in WIDTHS[:-1])
         self.answers = nn.Conv2d(WIDTHS[0], 5 * 4, 1)
 

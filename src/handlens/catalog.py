@@ -6,7 +6,7 @@ is first looked up. Released names never change their meaning, and are never rem
 
 import importlib
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 from handlens.support.errors import UnknownNameError
 
@@ -18,10 +18,8 @@ if TYPE_CHECKING:
     from handlens.learning.head import Head
     from handlens.model.recipe import Recipe
 
-Part = TypeVar("Part")
 
-
-class Catalog(Mapping[str, Part]):
+class Catalog[Part](Mapping[str, Part]):
     """The parts of one `kind`. Where a line's attribute is a dict, the name picks from it."""
 
     def __init__(self, kind: str, lines: dict[str, str]) -> None:
@@ -52,7 +50,7 @@ def _all_in(place: str, names: str, prefix: str = "") -> dict[str, str]:
     return {prefix + name: place for name in names.split()}
 
 
-DESCRIPTORS: "Catalog[Descriptor]" = Catalog(
+DESCRIPTORS: Catalog[Descriptor] = Catalog(
     "descriptor",
     {
         **_all_in(
@@ -68,7 +66,7 @@ DESCRIPTORS: "Catalog[Descriptor]" = Catalog(
         "face_pixels": "handlens.face.pixels:FACE_PIXELS",
     },
 )
-SUBJECTS: "Catalog[Subject]" = Catalog(
+SUBJECTS: Catalog[Subject] = Catalog(
     "subject",
     {
         "frame": "handlens.extraction.subject:FRAME",
@@ -80,7 +78,7 @@ SUBJECTS: "Catalog[Subject]" = Catalog(
         "face-oval": "handlens.face.subject:FACE_OVAL",
     },
 )
-HEADS: "Catalog[type[Head]]" = Catalog(
+HEADS: Catalog[type[Head]] = Catalog(
     "head",
     {
         "linear": "handlens.learning.linear:LinearHead",
@@ -98,10 +96,10 @@ HEADS: "Catalog[type[Head]]" = Catalog(
         "faces": "handlens.face.head:FaceHead",
     },
 )
-AUGMENTERS: "Catalog[Augmenter]" = Catalog(
+AUGMENTERS: Catalog[Augmenter] = Catalog(
     "augmenter", {"ortho": "handlens.ortho.augmentation:plan_variations"}
 )
-PRESETS: "Catalog[Recipe]" = Catalog(
+PRESETS: Catalog[Recipe] = Catalog(
     "preset",
     {
         "general": "handlens.model.general:GENERAL",
@@ -112,9 +110,9 @@ PRESETS: "Catalog[Recipe]" = Catalog(
     },
 )
 #: What stands in for a preset that would be nothing without the pretrained network.
-UNPRETRAINED: "Catalog[Recipe]" = Catalog("preset", {"ortho": "handlens.ortho.recipes:MEASURED"})
+UNPRETRAINED: Catalog[Recipe] = Catalog("preset", {"ortho": "handlens.ortho.recipes:MEASURED"})
 #: The recipes that are not presets: the general preset's two halves, and the papers' methods.
-METHODS: "Catalog[Recipe]" = Catalog(
+METHODS: Catalog[Recipe] = Catalog(
     "method",
     {
         **_all_in("handlens.model.general:HALVES", "descriptors embedding"),
@@ -132,7 +130,7 @@ METHODS: "Catalog[Recipe]" = Catalog(
         "elmeslouhi-hmm": "handlens.face.recipes:ELMESLOUHI",
     },
 )
-FEATURE_SETS: "Catalog[tuple[Step, ...]]" = Catalog(
+FEATURE_SETS: Catalog[tuple[Step, ...]] = Catalog(
     "feature set",
     {
         **_all_in(

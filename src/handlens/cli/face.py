@@ -122,7 +122,7 @@ def remove(
     _show(gallery, handlens.unenroll(gallery, name, jobs=jobs), as_json)
 
 
-def _show(path: Path, gallery: "Gallery", as_json: bool, **more: Any) -> None:
+def _show(path: Path, gallery: Gallery, as_json: bool, **more: Any) -> None:
     from handlens.face.fitting import FEWEST_PEOPLE
 
     accepted = gallery.accepted

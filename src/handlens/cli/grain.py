@@ -152,7 +152,7 @@ def grain(
     warn_skipped([photo for own in lots.values() for photo in own.left_out])
 
 
-def _print_json(rows: "TrayRows", lots: "dict[str, Lot]") -> None:
+def _print_json(rows: TrayRows, lots: dict[str, Lot]) -> None:
     from handlens.grain.wording import verdict_lines
 
     print_json([vars(row) | {"grains": [*map(vars, row.grains)]} for row in rows])
@@ -161,7 +161,7 @@ def _print_json(rows: "TrayRows", lots: "dict[str, Lot]") -> None:
             logging.getLogger("handlens").info("%s", f"{name}: {line}" if name else line)
 
 
-def _print_photos(rows: "TrayRows") -> None:
+def _print_photos(rows: TrayRows) -> None:
     lines = [
         ["photo", "status", "grains", "in clumps", "cut off", "foreign", "broken", "whole length"]
     ]
@@ -179,7 +179,7 @@ def _print_photos(rows: "TrayRows") -> None:
     print_table(lines, left=[0, 1, 7])
 
 
-def _print_lots(rows: "dict[str, TrayRows]", lots: "dict[str, Lot]") -> None:
+def _print_lots(rows: dict[str, TrayRows], lots: dict[str, Lot]) -> None:
     from handlens.grain.wording import lot_notes, lot_sizes, verdict_lines
 
     for name, lot in lots.items():

@@ -89,11 +89,11 @@ def _shown(value: float | None, form: str = "") -> str:
     return "-" if value is None else format(value, form)
 
 
-def _shortlist(row: "LeafRow") -> "list[Diagnosis]":
+def _shortlist(row: LeafRow) -> list[Diagnosis]:
     return [] if row.status == "ok" else row.candidates[:2]
 
 
-def _print_signs(rows: "list[LeafRow]") -> None:
+def _print_signs(rows: list[LeafRow]) -> None:
     signs = {guess.name: guess.look_for for row in rows for guess in _shortlist(row)}
     if lines := [f"  {name}: {sign}." for name, sign in sorted(signs.items()) if sign]:
         say(
@@ -102,7 +102,7 @@ def _print_signs(rows: "list[LeafRow]") -> None:
         say("To have the rest named, train on five photos of each class with --preset leaf.")
 
 
-def _print_leaves(rows: "list[LeafRow]") -> None:
+def _print_leaves(rows: list[LeafRow]) -> None:
     from handlens.leaf.plots import finding
 
     lines = [["photo", "leaf", "finding", "confidence", "affected, %", "lesions", "grade", "note"]]
@@ -134,7 +134,7 @@ def _print_leaves(rows: "list[LeafRow]") -> None:
     print_table(lines, left=[0, 2, 7])
 
 
-def _print_plots(plots: "list[Plot]") -> None:
+def _print_plots(plots: list[Plot]) -> None:
     from handlens.photos.tabular import as_cell
 
     lines = [
@@ -173,7 +173,7 @@ def _print_plots(plots: "list[Plot]") -> None:
     print_table(lines, left=[0, 1, 9])
 
 
-def _print_reasons(rows: "list[LeafRow]") -> None:
+def _print_reasons(rows: list[LeafRow]) -> None:
     """Say once for each reason why leaves were left out or have no grade."""
     paths: dict[tuple[str, str], list[str]] = {}
     for row in rows:

@@ -98,7 +98,7 @@ def ortho(
         report_unreadable(skipped, len(records.rows))
 
 
-def _print_photos(records: "Records") -> None:
+def _print_photos(records: Records) -> None:
     lines = [
         [
             row.path,
@@ -115,7 +115,7 @@ def _print_photos(records: "Records") -> None:
         say()
 
 
-def _summary(records: "Records", dry_run: bool) -> list[str]:
+def _summary(records: Records, dry_run: bool) -> list[str]:
     lines = []
     for visit in records.visits:
         review = f", {visit.to_review} to review" if visit.to_review else ""

@@ -60,7 +60,7 @@ def predict(
     report_unreadable(skipped, len(rows))
 
 
-def print_predictions(rows: Sequence["Prediction"]) -> None:
+def print_predictions(rows: Sequence[Prediction]) -> None:
     lines = [
         [row.path, row.label or "-", percent(row.confidence) if row.confidence else "-", row.status]
         for row in rows

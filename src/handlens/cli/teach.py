@@ -59,7 +59,7 @@ def teach(
     say("", f"Saved {output}. Give it to `handlens leaf` or `handlens grain` after --outlines.")
 
 
-def _print_score(score: "OutlineScore") -> None:
+def _print_score(score: OutlineScore) -> None:
     overlaps = [("leaf or grain", score.subject_iou), ("damage", score.damage_iou)]
     overlaps += [(f"  {name}", iou) for name, iou in score.kind_iou.items()]
     say(f"With each of {counted(score.photos, 'photo')} left out of the teaching in turn:", "")

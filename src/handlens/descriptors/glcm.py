@@ -118,7 +118,7 @@ def glcm_statistics(
     if not average:
         labels = [f"r{rows}c{columns}" for rows, columns in pairs]
         return Features(table[:, chosen].ravel(), (["glcm"], labels, statistics))
-    with_pairs = max(np.count_nonzero(table[:, 0]), 1)
+    with_pairs = max(int(np.count_nonzero(table[:, 0])), 1)
     return Features(table.sum(axis=0)[chosen] / with_pairs, (["glcm"], statistics))
 
 

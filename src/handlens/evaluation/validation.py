@@ -74,7 +74,7 @@ class Answers:
 
     probabilities: Floats
     statuses: Integers
-    changed: "Answers | None" = None
+    changed: Answers | None = None
 
     @classmethod
     def of(cls, judge: Judge, values: Floats, changed: Changed | None = None) -> Self:

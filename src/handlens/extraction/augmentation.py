@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import asdict
-from typing import IO, Any, ClassVar, Protocol, TypeAlias
+from typing import IO, Any, ClassVar, Protocol
 
 import cv2
 import numpy as np
@@ -30,7 +30,7 @@ class Variation(Protocol):
 
 #: From the classes' names, one class and a count to that many variations of the class's photos,
 #: each with the class of its result: a mirrored left side is a right one.
-Augmenter: TypeAlias = Callable[[Sequence[str], int, int], Sequence[tuple[Variation, int]]]
+type Augmenter = Callable[[Sequence[str], int, int], Sequence[tuple[Variation, int]]]
 
 
 def measure_variations(

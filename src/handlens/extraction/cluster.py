@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import IO, Any, Protocol, TypeVar
+from typing import IO, Any, Protocol
 
 from PIL import Image
 
@@ -15,13 +15,12 @@ import handlens
 from handlens.extraction.workers import Reading
 from handlens.support.errors import HandlensError, missing_extra
 
-Result = TypeVar("Result")
 #: Seconds to wait for a scheduler, and for a worker where there is none.
 PATIENCE = 30
 
 
 class Caller(Protocol):
-    def __call__(self, function: Callable[..., Result], /, *arguments: Any) -> Result: ...
+    def __call__[Result](self, function: Callable[..., Result], /, *arguments: Any) -> Result: ...
 
 
 @contextmanager
@@ -38,10 +37,10 @@ def computing(reading: Reading) -> Iterator[tuple[Caller, Reading]]:
     warnings.filterwarnings("ignore", "Sending large graph")  # a photo is meant to be sent
     try:
         client = distributed.Client(reading.scheduler, timeout=PATIENCE / 3, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         raise HandlensError(f"no Dask scheduler answers at {reading.scheduler}") from None
 
-    def call(function: Callable[..., Result], /, *arguments: Any) -> Result:
+    def call[Result](function: Callable[..., Result], /, *arguments: Any) -> Result:
         try:
             future, last_seen = (
                 client.submit(_checked, handlens.__version__, function, arguments, pure=False),
@@ -74,7 +73,9 @@ def portable(content: IO[bytes] | Image.Image, reading: Reading) -> IO[bytes] | 
     return io.BytesIO(content.read())
 
 
-def _checked(version: str, function: Callable[..., Result], arguments: tuple[Any, ...]) -> Result:
+def _checked[Result](
+    version: str, function: Callable[..., Result], arguments: tuple[Any, ...]
+) -> Result:
     if version != handlens.__version__:
         raise HandlensError(
             f"a worker has handlens {handlens.__version__}, not {version}: install the same"

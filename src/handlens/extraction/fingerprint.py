@@ -68,7 +68,7 @@ def without_padding(grey: Array) -> Floats:
     if grey.all():
         return plane
     shown = grey > 0
-    mean = plane.sum() / max(np.count_nonzero(shown), 1)
+    mean = plane.sum() / max(int(np.count_nonzero(shown)), 1)
     sums, weights = (cv2.blur(layer, (15, 15)) for layer in (plane, shown.astype(np.float32)))
     return np.where(shown, plane, (sums + 1e-3 * mean) / (weights + 1e-3)).astype(np.float32)
 

@@ -72,7 +72,7 @@ class Columns:
     names: list[str]
     steps: list[int]
 
-    def of_steps(self, wanted: Sequence[int]) -> tuple[list[int], "Columns"]:
+    def of_steps(self, wanted: Sequence[int]) -> tuple[list[int], Columns]:
         """Return the positions of these steps' columns, and those columns numbered afresh."""
         places = [
             place for step in wanted for place, owner in enumerate(self.steps) if owner == step

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TypeAlias
 
 from handlens.descriptors.wording import glcm_distance
 from handlens.extraction.steps import Step
@@ -12,7 +11,7 @@ from handlens.regions.cutout import Cutout, Region
 from handlens.support.typed import Pixels
 
 #: Tells from a step and the name of one of its values whether that value is wanted.
-Selector: TypeAlias = Callable[[Step, str], bool]
+type Selector = Callable[[Step, str], bool]
 
 
 def is_embedding_summary(step: Step, name: str) -> bool:

@@ -4,16 +4,12 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
 from handlens.extraction.cores import CORES
 from handlens.support.errors import UsageError
 from handlens.support.progress import tracked
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -34,7 +30,7 @@ class Reading:
         return self.jobs if self.jobs is not None and self.jobs > 0 else CORES
 
 
-def in_order(
+def in_order[Item, Result](
     work: Callable[[Item], Result],
     items: Sequence[Item],
     reading: Reading,

@@ -84,7 +84,7 @@ class FaceHead(Head):
     needs_every_step = True
 
     @classmethod
-    def fit(cls, training: TrainingSet) -> tuple["FaceHead", Floats]:
+    def fit(cls, training: TrainingSet) -> tuple[FaceHead, Floats]:
         from handlens.face.fitting import crops_of, fit_faces
 
         levels = set(range(len(LEVELS)))

@@ -46,7 +46,7 @@ class Signed:
     lab: str | None = None
     operator: str | None = None
 
-    def checked(self) -> "Signed":
+    def checked(self) -> Signed:
         """Refuse a name that could not be printed as it was typed."""
         for what, name in asdict(self).items():
             if name and len(name) > _LONGEST_NAME:

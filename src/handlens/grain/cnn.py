@@ -53,7 +53,7 @@ class CnnHead(Head):
         return choices if epochs is None else {**choices, "epochs": [epochs]}
 
     @classmethod
-    def fit(cls, training: TrainingSet) -> tuple["CnnHead", Floats]:
+    def fit(cls, training: TrainingSet) -> tuple[CnnHead, Floats]:
         from handlens.grain.cnn_fit import fit_cnn
 
         (filters,), (epochs,) = training.choices["filters"], training.choices["epochs"]

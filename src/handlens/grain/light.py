@@ -87,7 +87,7 @@ def light_as_in(tray: Tray, wanted: Floats) -> Light | None:
     seen, faint = background_of(tray), linear(np.array(_DARKEST))
     if max(seen.max(), wanted.max()) < faint:  # only a scanner's light is surely the same
         return Light(np.ones(3, np.float32), 0, 2) if tray.scale.is_scan else None
-    exposure = wanted.max() / max(seen.max(), faint / _MOST_EXPOSURE)
+    exposure = wanted.max() / np.maximum(seen.max(), faint / _MOST_EXPOSURE)
     gains = (wanted + faint / 5 * exposure) / (seen + faint / 5)
     if max(exposure, 1 / exposure) > _MOST_EXPOSURE or gains.max() > _MOST_CAST * gains.min():
         return None

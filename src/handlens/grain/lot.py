@@ -115,7 +115,7 @@ class Lot(Tabular):
 @public
 def summarise_lot(
     rows: Sequence[TrayRow],
-    model: "Model | PathLike | None" = None,
+    model: Model | PathLike | None = None,
     *,
     expect: str | None = None,
     limits: Mapping[str, float] | None = None,
@@ -173,8 +173,8 @@ def checked_standard(
 
 
 def model_and_variety(
-    model: "Model | PathLike | None", expect: str | None
-) -> tuple["Model | None", str | None]:
+    model: Model | PathLike | None, expect: str | None
+) -> tuple[Model | None, str | None]:
     """Return the model that is to name varieties, if any, and its spelling of the expected one."""
     if model is None and expect is None:
         return None, None
@@ -184,7 +184,7 @@ def model_and_variety(
     return judge, None if expect is None else _variety_named(expect, judge)
 
 
-def _check_named_by(model: "Model", grains: Sequence[Grain]) -> None:
+def _check_named_by(model: Model, grains: Sequence[Grain]) -> None:
     whole = [grain for grain in grains if grain.kind == "whole"]
     if any(
         not grain.variety_status or grain.variety not in (*model.classes, None) for grain in whole
@@ -194,7 +194,7 @@ def _check_named_by(model: "Model", grains: Sequence[Grain]) -> None:
         )
 
 
-def _variety_named(name: str, model: "Model") -> str:
+def _variety_named(name: str, model: Model) -> str:
     matches = [variety for variety in model.classes if variety.casefold() == name.casefold()]
     if not matches:
         raise UsageError(f"the model has no variety '{name}', only {quoted(model.classes, 20)}")
@@ -202,7 +202,7 @@ def _variety_named(name: str, model: "Model") -> str:
 
 
 def varieties_in(
-    photos: Sequence[TrayRow], model: "Model | None", expect: str | None
+    photos: Sequence[TrayRow], model: Model | None, expect: str | None
 ) -> tuple[Composition | None, Share | None]:
     """Return the composition, and the purity if it was measured.
 
@@ -222,7 +222,7 @@ def is_strange(row: TrayRow) -> bool:
 
 def _lot(
     rows: Sequence[TrayRow],
-    model: "Model | None",
+    model: Model | None,
     expect: str | None,
     limits: Mapping[str, float],
     standard: Standard | None,

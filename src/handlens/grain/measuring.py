@@ -43,11 +43,11 @@ _NO_REFERENCE = (
 class Asked:
     """How every photo of a run is measured."""
 
-    model: "Model | None" = None
+    model: Model | None = None
     expect: str | None = None
     whole_mm: float | None = None
     whole_px: float | None = None
-    outlines: "PixelHead | None" = None
+    outlines: PixelHead | None = None
     reference: Reference | None = None
     lessons: Sequence[Lesson] = ()
     with_overlay: bool = False

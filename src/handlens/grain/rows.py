@@ -111,7 +111,7 @@ class TrayRows(RowList[TrayRow]):
     row_type, hidden = TrayRow, ("grains",)
 
     def __init__(
-        self, rows: Iterable[TrayRow] = (), model: "Model | None" = None, expect: str | None = None
+        self, rows: Iterable[TrayRow] = (), model: Model | None = None, expect: str | None = None
     ) -> None:
         super().__init__(rows)
         self.model, self.expect = model, expect
@@ -121,7 +121,7 @@ class TrayRows(RowList[TrayRow]):
         """The grains of all the photos."""
         return Grains(grain for row in self for grain in row.grains)
 
-    def by_folder(self) -> dict[str, "TrayRows"]:
+    def by_folder(self) -> dict[str, TrayRows]:
         """Split the rows into one lot for each folder of photos.
 
         Returns

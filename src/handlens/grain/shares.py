@@ -52,7 +52,7 @@ def share_of(photos: Integers, has: Mask, weights: Floats, doubtful: Mask) -> Sh
     return Share(share, (wilson(least, worth)[0], highest), len(weights))
 
 
-def composition_of(photos: Sequence[Sequence[Grain]], model: "Model") -> Composition | None:
+def composition_of(photos: Sequence[Sequence[Grain]], model: Model) -> Composition | None:
     """Find the mixture that, through the model's own mistakes, would give these answers."""
     names = [*model.classes, None]
     said = [[grain.variety for grain in grains if grain.variety_status] for grains in photos]

@@ -30,9 +30,9 @@ _REFERENCE = "it shows the reference lot"
 @public
 def survey_grains(
     photos: Photos,
-    model: "Model | PathLike | None" = None,
+    model: Model | PathLike | None = None,
     *,
-    outlines: "Outliner | PathLike | None" = None,
+    outlines: Outliner | PathLike | None = None,
     expect: str | None = None,
     px_per_mm: float | None = None,
     whole_length: float | None = None,
@@ -82,11 +82,11 @@ def survey_grains(
 
 
 def asking(
-    model: "Model | PathLike | None",
+    model: Model | PathLike | None,
     expect: str | None,
     whole_mm: float | None,
     whole_px: float | None,
-    outlines: "Outliner | PathLike | None",
+    outlines: Outliner | PathLike | None,
 ) -> Asked:
     """Check what is asked, and open its files."""
     for length in (whole_mm, whole_px):

@@ -52,7 +52,7 @@ class Tray:
 def read_tray(
     source: Photo,
     like: View = FULL_VIEW,
-    taught: "PixelHead | None" = None,
+    taught: PixelHead | None = None,
     *,
     by_colour_alone: bool = False,
 ) -> Tray:
@@ -75,7 +75,7 @@ def read_tray(
         )
 
 
-def _as_taught(photo: Pixels, head: "PixelHead") -> tuple[Floats | None, Pixels | None]:
+def _as_taught(photo: Pixels, head: PixelHead) -> tuple[Floats | None, Pixels | None]:
     """Return the chance that each place is a grain, and the damage, as far as each was taught."""
     from handlens.outlines.appearance import appearance_of
     from handlens.outlines.head import outline_of

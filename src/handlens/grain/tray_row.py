@@ -35,7 +35,7 @@ _SHARES = {
 def tray_row(
     findings: Findings,
     grains: list[Grain],
-    model: "Model | None",
+    model: Model | None,
     expect: str | None,
     doubt: str | None,
 ) -> TrayRow:

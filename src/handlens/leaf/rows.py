@@ -6,7 +6,7 @@ from typing import Any
 
 from handlens.leaf.diseases import SIGNS, disease_named
 from handlens.leaf.grades import Scale
-from handlens.photos.tabular import Row, RowList, table_of
+from handlens.photos.tabular import RowList, table_of
 
 NO_LESIONS = "no lesions"
 
@@ -83,7 +83,7 @@ class LeftOutRows(RowList[LeftOut]):
     row_type = LeftOut
 
 
-class KindsApart(RowList[Row]):
+class KindsApart[Row](RowList[Row]):
     """Rows whose table has a column for each kind of damage in their `kind_percent`."""
 
     hidden = ("kind_percent",)

@@ -38,13 +38,13 @@ class ClassicalHead(Head):
         return super().prepared(choices, epochs)
 
     @classmethod
-    def fit(cls, training: TrainingSet) -> tuple["ClassicalHead", Floats]:
+    def fit(cls, training: TrainingSet) -> tuple[ClassicalHead, Floats]:
         return cls.tuned(training.values[:], training.labels, training.groups, training.choices)
 
     @classmethod
     def tuned(
         cls, values: Floats, labels: Integers, groups: Integers, choices: Choices
-    ) -> tuple["ClassicalHead", Floats]:
+    ) -> tuple[ClassicalHead, Floats]:
         """Return the head with the best `choices`, and each row's inner-fold probabilities."""
         folds, classes = assign_folds(labels, groups, _INNER_FOLDS, 0), labels.max() + 1
         candidates = [
@@ -69,7 +69,7 @@ class ClassicalHead(Head):
     @classmethod
     def fit_each(
         cls, values: Floats, labels: Integers, candidates: Sequence[Mapping[str, Any]]
-    ) -> Iterator["ClassicalHead"]:
+    ) -> Iterator[ClassicalHead]:
         """Yield an uncalibrated head for each candidate's settings."""
         return (cls.fit_once(values, labels, **settings) for settings in candidates)
 

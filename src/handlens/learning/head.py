@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self, TypeAlias
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from handlens.support.typed import Floats, Integers, Mask
 
 STATUSES = ("ok", "unsure", "unfamiliar")
 OK, UNSURE, UNFAMILIAR = range(3)
-Choices: TypeAlias = Mapping[str, Sequence[Any]]
+type Choices = Mapping[str, Sequence[Any]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ class Head(ABC):
 
     @classmethod
     @abstractmethod
-    def fit(cls, training: TrainingSet) -> tuple["Head", Floats]:
+    def fit(cls, training: TrainingSet) -> tuple[Head, Floats]:
         """Return a head, and each row's probabilities from a fit without its group, or NaN."""
 
     @abstractmethod

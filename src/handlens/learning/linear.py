@@ -37,7 +37,7 @@ class LinearHead(Head):
         return super().prepared(choices, epochs)
 
     @classmethod
-    def fit(cls, training: TrainingSet) -> tuple["LinearHead", Floats]:
+    def fit(cls, training: TrainingSet) -> tuple[LinearHead, Floats]:
         from handlens.learning.linear_fit import fit_linear
 
         return fit_linear(

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self, TypeAlias
+from typing import Self
 
 import numpy as np
 
 from handlens.support.typed import Array
 
 #: What is to be saved, by name: arrays, single numbers, and folders of these. None is left out.
-Tree: TypeAlias = "Mapping[str, Array | float | Tree | None]"
+type Tree = "Mapping[str, Array | float | Tree | None]"
 
 
 def flattened(tree: Tree, folder: str = "") -> dict[str, Array]:

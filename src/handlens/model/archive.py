@@ -7,7 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -16,7 +16,6 @@ from handlens.support.errors import ComputerError, HandlensError, NewerFileError
 from handlens.support.faults import computer_fault
 from handlens.support.typed import Array
 
-Built = TypeVar("Built")
 MANIFEST = "manifest.json"
 MAX_UNPACKED_BYTES = 2 * 2**30
 _MAX_MANIFEST_BYTES = 64 * 2**20
@@ -37,7 +36,7 @@ def write_archive(
                 np.save(entry, np.ascontiguousarray(array), allow_pickle=False)
 
 
-def read_archive(
+def read_archive[Built](
     path: Path,
     kind: str,
     version: int,

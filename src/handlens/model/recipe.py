@@ -182,7 +182,7 @@ def likeness_of(recipe: Recipe, columns: Columns) -> Integers:
     ]
     for subject in recipe.subjects.values():
         for selector in subject.likeness:
-            if len(chosen := np.flatnonzero([*map(selector, steps, names)])):
+            if len(chosen := np.flatnonzero([*map(selector, steps, names, strict=True)])):
                 return chosen
     return np.arange(len(names))
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple, dataclass, field, fields, replace
-from typing import Literal, TypeVar
+from typing import Literal
 
 from handlens.ortho.archive import Archive
 from handlens.ortho.filing import (
@@ -28,7 +28,6 @@ from handlens.ortho.views import LABEL_OF
 from handlens.support.errors import HandlensError
 from handlens.support.files import safe_name
 
-Found = TypeVar("Found")
 _NO_VIEWS = {REVIEW: None, DISCARDED: DISCARDED, "discard": DISCARDED}
 _SMALLEST_BOX, _FARTHEST_EDGE = 0.02, 1.5
 
@@ -121,7 +120,7 @@ def amend(archive: Archive, changes: Amendments) -> None:
             archive.set_aside(entry)
 
 
-class _Known(dict[str, Found]):
+class _Known[Found](dict[str, Found]):
     def __init__(self, found: Mapping[str, Found], kind: str) -> None:
         super().__init__(found)
         self.kind = kind

@@ -14,7 +14,8 @@ def has_gums(picture: Pixels) -> bool:
 
 
 def is_grey(picture: Pixels) -> bool:
-    return bool(np.hypot(*(channel.std() for channel in chroma(picture))) < 2)
+    blue, red = chroma(picture)
+    return bool(np.hypot(blue.std(), red.std()) < 2)
 
 
 def is_cast(picture: Pixels) -> bool:

@@ -98,7 +98,8 @@ def corners_of(picture: Pixels) -> Array:
 
 def corners_of_box(box: Box | Array) -> Array:
     left, top, right, bottom = box
-    return np.array([*map(complex, (left, right, right, left), (top, top, bottom, bottom))])
+    places = np.array([left, right, right, left]) + 1j * np.array([top, top, bottom, bottom])
+    return np.asarray(places)
 
 
 def box_round(places: Array) -> Box:

@@ -161,7 +161,7 @@ def read_ledger(path: Path) -> Ledger:
             return ledger
     except NewerFileError:
         pass
-    except (ValueError, KeyError, TypeError):
+    except ValueError, KeyError, TypeError:
         raise HandlensError(
             f"{path} is damaged: delete it, and it is rebuilt from the folders"
         ) from None

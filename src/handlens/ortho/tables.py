@@ -66,7 +66,7 @@ def _apply_framing(entry: Entry, cells: dict[str, str], where: str) -> None:
     """A typed turn shows the whole photo. Cropping it again leaves all to the machine."""
     try:
         degrees = round(float(cells.get("turned_by", "").replace(",", ".").rstrip("°") or 0))
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise HandlensError(f"{where}: turned_by must be a number of degrees") from None
     if "turned_by" in cells and (degrees - round(entry.framing.clockwise)) % 360:
         turns = round(-degrees / 90)

@@ -24,7 +24,7 @@ class Network:
     second_bias: Floats
 
     @cached_property
-    def live(self) -> "Network":
+    def live(self) -> Network:
         """The same network without the weights, and the hidden units, that have decayed away."""
         first, second = _flushed(self.first), _flushed(self.second)
         kept = second.any(axis=1)

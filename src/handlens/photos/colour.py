@@ -74,13 +74,13 @@ def is_named_srgb(profile: bytes) -> bool:
 
     try:
         name = ImageCms.ImageCmsProfile(io.BytesIO(profile)).profile.profile_description
-    except (ImageCms.PyCMSError, OSError):
+    except ImageCms.PyCMSError, OSError:
         return False
     return (name or "").startswith("sRGB")
 
 
 @lru_cache(maxsize=16)
-def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
+def _transform(profile: bytes, mode: str) -> ImageCmsTransform | None:
     from PIL import ImageCms
 
     try:
@@ -91,5 +91,5 @@ def _transform(profile: bytes, mode: str) -> "ImageCmsTransform | None":
             "RGB",
             flags=ImageCms.Flags.NOCACHE,  # so that threads can share the transform
         )
-    except (ImageCms.PyCMSError, OSError):
+    except ImageCms.PyCMSError, OSError:
         return None  # damaged, or made for another colour mode: viewers ignore it too

@@ -54,7 +54,7 @@ class Dataset:
     classes: list[str]
     skipped: list[Skipped]
 
-    def at_scale(self, px_per_mm: float | None) -> "Dataset":
+    def at_scale(self, px_per_mm: float | None) -> Dataset:
         samples = [
             replace(sample, photo=at_scale(sample.photo, px_per_mm)) for sample in self.samples
         ]

@@ -111,5 +111,5 @@ def _turn_to_upright(image: Image.Image) -> Image.Transpose | None:
     try:
         replaced = image.info.get(ORIENTATION_TO_APPLY)
         return _TO_UPRIGHT.get(replaced or image.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, ValueError, OSError):
+    except SyntaxError, ValueError, OSError:
         return None  # damaged metadata does not spoil sound pixels

@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator, Sized
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -33,8 +32,8 @@ from handlens.support.errors import HandlensError, UsageError
 from handlens.support.typed import Array, PathLike
 from handlens.support.words import counted, quoted
 
-OnePhoto: TypeAlias = PathLike | Array | Image.Image | Photo
-Photos: TypeAlias = OnePhoto | Iterable[OnePhoto]
+type OnePhoto = PathLike | Array | Image.Image | Photo
+type Photos = OnePhoto | Iterable[OnePhoto]
 
 _SYSTEM_NAMES = frozenset(
     {"__macosx", "thumbs.db", "@eadir", "$recycle.bin", "system volume information", "__pycache__"}

@@ -13,7 +13,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 
@@ -22,7 +21,7 @@ from handlens.photos.source import PhotoFile
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.files import explaining
 
-Parts: TypeAlias = tuple[str, ...]
+type Parts = tuple[str, ...]
 
 OUTPUT_LIST = ".handlens-outputs"
 #: The hidden folder in a folder of records, its ledger, and the suffix of its marks for sheets.

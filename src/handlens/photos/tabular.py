@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import fields
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 from handlens.photos.outputs import write_table
 from handlens.photos.source import Skipped
@@ -14,7 +14,6 @@ from handlens.support.errors import HandlensError, missing_extra
 from handlens.support.public import public
 from handlens.support.typed import PathLike
 
-Row = TypeVar("Row")
 _MOST_SHOWN = 30
 
 
@@ -76,7 +75,7 @@ class Tabular(ABC):
         return f"{above}<table>{''.join(lines)}</table>{below}"
 
 
-class RowList(list[Row], Tabular, Generic[Row]):
+class RowList[Row](list[Row], Tabular):
     """A list of dataclasses of one `row_type`, whose table has their fields but the `hidden`."""
 
     row_type: ClassVar[type]

@@ -70,7 +70,7 @@ def past_thumbnail(
                 return first
             pointer = struct.pack(tiff.tiff.offsetformat, full.offset)
             has_orientation = _TAGS.Orientation in full.tags
-    except (ValueError, LookupError, TypeError, struct.error):
+    except ValueError, LookupError, TypeError, struct.error:
         if tags.get(_TAGS.NewSubfileType) == 1:
             raise
         return first  # damage further on does not spoil it

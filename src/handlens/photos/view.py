@@ -50,7 +50,7 @@ class View:
         if self.least_bits not in DEPTHS:
             raise UsageError(f"least_bits must be one of {DEPTHS}")
 
-    def decoded_like(self, other: "View") -> Self:
+    def decoded_like(self, other: View) -> Self:
         """Return a view of this size that turns files into pixels as `other` does."""
         return replace(self, decoding=other.decoding, least_bits=other.least_bits)
 

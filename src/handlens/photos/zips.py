@@ -21,7 +21,7 @@ def open_zip(path: Path) -> zipfile.ZipFile:
             return zipfile.ZipFile(path)
     except UnicodeDecodeError:
         raise unreadable_names(path) from None
-    except (zipfile.BadZipFile, NotImplementedError):
+    except zipfile.BadZipFile, NotImplementedError:
         raise HandlensError(f"{path} is not a zip, or is damaged or cut short") from None
 
 
@@ -35,7 +35,7 @@ def unreadable_names(path: Path) -> HandlensError:
 def name_of(member: zipfile.ZipInfo) -> str | None:
     """Return a member's true name, or None if it is in a code page that the zip does not name.
 
-    `filename` will not do, since only from Python 3.12 on does it heed a Unicode path field.
+    `filename` will not do, since it takes any name without a flag or a field for code page 437.
     """
     is_utf8 = bool(member.flag_bits & _UTF8_FLAG)
     stored = member.orig_filename.encode("utf-8" if is_utf8 else "cp437")

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from handlens.support.typed import Mask, Pixels
 
@@ -20,4 +19,4 @@ class Region:
 
 
 #: Regions by name, always with a "frame". Each value of a region in several pieces is their mean.
-Cutout: TypeAlias = Mapping[str, Region | list[Region]]
+type Cutout = Mapping[str, Region | list[Region]]

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar, cast
+from typing import cast
 
 from markupsafe import Markup
 
 from handlens.model.score import Score
 from handlens.photos.source import Skipped
 from handlens.photos.tabular import Tabular, table_of
-
-Method = TypeVar("Method")
 
 
 @dataclass(frozen=True)
@@ -23,7 +21,7 @@ class Reproduced:
 
 
 @dataclass(frozen=True, eq=False)
-class Reproduction(Tabular, Generic[Method]):
+class Reproduction[Method](Tabular):
     """A paper's `methods`, and our default. `write_figures` saves its `figures`."""
 
     methods: list[Method]

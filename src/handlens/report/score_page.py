@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -21,8 +20,6 @@ from handlens.report.prose import method_paragraph, more_photos
 from handlens.support.errors import UnreadablePhotoError
 from handlens.support.public import public
 from handlens.support.typed import PathLike
-
-Item = TypeVar("Item")
 
 #: The most pictures on a page, and the most characters in each: under 7 MB in all.
 _MOST_PICTURES, _PICTURE_CHARACTERS = 560, 12_000
@@ -135,7 +132,7 @@ def _cells(
     return cells
 
 
-def _spread(items: list[Item], most: int) -> Iterable[Item]:
+def _spread[Item](items: list[Item], most: int) -> Iterable[Item]:
     """Pick evenly from first to last."""
     return [
         items[place]

@@ -167,7 +167,7 @@ def _refined(first: Print, second: Print, warp: Floats, coarsest: int) -> Floats
             return None
         steps, needed = _LEVELS[level]
         scale = np.diag([2.0**level, 2.0**level, 1])
-        small = np.linalg.solve(scale, warp @ scale)
+        small: Floats = np.linalg.solve(scale, warp @ scale)
         small, correlation = lucas_kanade(first.pyramid[level], second.pyramid[level], small, steps)
         if not correlation > needed:
             return None

@@ -6,12 +6,10 @@ import pickle
 import zlib
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from numba.core import caching, event, serialize
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @cache
@@ -77,7 +75,9 @@ class _OptionalCache(caching.FunctionCache):  # type: ignore[misc]
             super().save_overload(signature, code)
 
 
-def compiled(function: Function, *, reorder_sums: bool = False) -> Function:
+def compiled[Function: Callable[..., Any]](
+    function: Function, *, reorder_sums: bool = False
+) -> Function:
     """Compile `function` on first use, free of the GIL, and keep the machine code on disk.
 
     Such loops check no bounds: each stands behind a function that validates its input.
@@ -94,6 +94,6 @@ def compiled(function: Function, *, reorder_sums: bool = False) -> Function:
     return cast(Function, dispatcher)
 
 
-def compiled_sums(function: Function) -> Function:
+def compiled_sums[Function: Callable[..., Any]](function: Function) -> Function:
     """Like `compiled`, but float sums may be reordered, which lets them use vector registers."""
     return compiled(function, reorder_sums=True)

@@ -4,9 +4,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TypeVar
 
-Item = TypeVar("Item")
 _WATCHER: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("watcher", default=None)
 
 
@@ -20,7 +18,7 @@ def watched(watcher: Callable[[str, int, int], None]) -> Iterator[None]:
         _WATCHER.reset(before)
 
 
-def tracked(items: Iterable[Item], label: str, total: int, *, show: bool) -> Iterator[Item]:
+def tracked[Item](items: Iterable[Item], label: str, total: int, *, show: bool) -> Iterator[Item]:
     """Yield `items`, with a bar on stderr once the work has lasted long enough to wait for."""
     if (watcher := _WATCHER.get()) is not None:
         watcher(label, 0, total)

@@ -6,12 +6,9 @@ import os
 import re
 from collections.abc import Callable
 from numbers import Integral, Real
-from typing import NamedTuple, ParamSpec, TypeVar
+from typing import NamedTuple
 
 from handlens.support.errors import UsageError
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 class _Kind(NamedTuple):
@@ -88,7 +85,9 @@ _ARGUMENTS: dict[str, tuple[_Kind, str]] = {
 }
 
 
-def public(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def public[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Check a function's arguments by their names, and add the shared ones to its docstring."""
     signature = inspect.signature(function)
 

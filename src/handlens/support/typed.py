@@ -1,14 +1,14 @@
 """Names for the types that recur in signatures."""
 
 import os
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array: TypeAlias = NDArray[Any]
-Pixels: TypeAlias = NDArray[np.uint8]
-Mask: TypeAlias = NDArray[np.bool_]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Integers: TypeAlias = NDArray[np.integer[Any]]
-PathLike: TypeAlias = str | os.PathLike[str]
+type Array = NDArray[Any]
+type Pixels = NDArray[np.uint8]
+type Mask = NDArray[np.bool_]
+type Floats = NDArray[np.floating[Any]]
+type Integers = NDArray[np.integer[Any]]
+type PathLike = str | os.PathLike[str]

@@ -155,7 +155,7 @@ class Projects:
                 saved = _SAVED.read(json.loads(path.read_bytes()))
             except NewerFileError:
                 logging.getLogger("handlens").warning("Left out: %s needs a newer handlens.", path)
-            except (ValueError, TypeError, KeyError):
+            except ValueError, TypeError, KeyError:
                 logging.getLogger("handlens").warning("Left out: %s is damaged.", path)
             else:
                 close_to_others(path.parent)  # a copy, as from a backup, may be open

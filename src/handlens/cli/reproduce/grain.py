@@ -78,7 +78,7 @@ def grain(
         _print_cnns(result.cnn)
 
 
-def _print_cnns(runs: "list[Run]") -> None:
+def _print_cnns(runs: list[Run]) -> None:
     from handlens.cli.scores import print_classes
     from handlens.grain.cnn_study import checkpoints
 

@@ -17,7 +17,7 @@ def check_figures(folder: Path | None, data: Path) -> None:
     Outputs(figures=folder).check([data])
 
 
-def save_figures(result: "Reproduction[Any]", folder: Path | None) -> None:
+def save_figures(result: Reproduction[Any], folder: Path | None) -> None:
     from handlens.cli.results import Outputs
 
     if folder and result.figures:
@@ -25,7 +25,7 @@ def save_figures(result: "Reproduction[Any]", folder: Path | None) -> None:
         Outputs(figures=folder).announce()
 
 
-def print_document(result: "Reproduction[Any]", **more: Any) -> None:
+def print_document(result: Reproduction[Any], **more: Any) -> None:
     """Print the methods as JSON, each with the fields of its score among its own."""
     methods = [*map(asdict, result.methods)]
     for method in methods:
