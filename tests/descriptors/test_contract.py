@@ -98,7 +98,7 @@ def test_no_kernel_reads_out_of_bounds(tmp_path):
     code = "import sys, pytest; sys.exit(pytest.main(sys.argv[1:]))"
     chosen = "not out_of_bounds and not test_embedding"
     result = python(
-        code, folder, "-xq", "-k", chosen, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path
+        code, folder, "-xq", "-n0", "-k", chosen, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path
     )
     assert result.returncode == 0, result.stdout
 

@@ -97,6 +97,11 @@ def test_a_refusal_is_named(hub, status, cause):
     assert cause in failure()
 
 
+def test_a_setting_to_wait_for_years_still_downloads(hub, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_ETAG_TIMEOUT", 10**9)
+    assert list(load_weights()) == ["gain"]
+
+
 def test_a_sign_in_page_is_named_and_not_kept_for_weights(hub):
     hub.content = b"<html>Welcome to our network</html>"
     assert "sign-in page" in failure()

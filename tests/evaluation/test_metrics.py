@@ -38,7 +38,9 @@ def test_metrics_agree_with_scikit_learn(seed, classes):
     assert found.balanced_accuracy == pytest.approx(
         metrics.balanced_accuracy_score(labels, predicted)
     )
-    expected = metrics.precision_recall_fscore_support(labels, predicted, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(
+        labels, predicted, average=None, zero_division=0
+    )
     table = [
         [figures.precision, figures.recall, figures.f1, figures.n]
         for figures in found.per_class.values()

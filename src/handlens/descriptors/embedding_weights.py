@@ -45,7 +45,10 @@ def _from_folder(folder: Path) -> bytes:
 
 def _from_hub() -> bytes:
     import huggingface_hub as hub
+    from huggingface_hub import constants
 
+    # The hub's client overflows if its setting says to wait for more than 24 days.
+    patience = constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 86400)
     state = "is not on this computer"
     try:
         cached = hub.try_to_load_from_cache(REPOSITORY, _FILE, revision=REVISION)
@@ -59,7 +62,8 @@ def _from_hub() -> bytes:
             "as its copy here is damaged" if isinstance(cached, str) else "on the first run only",
         )
         # Offline, this fails at once, where the download would retry for half a minute.
-        hub.get_hf_file_metadata(hub.hf_hub_url(REPOSITORY, _FILE, revision=REVISION), token=False)
+        address = hub.hf_hub_url(REPOSITORY, _FILE, revision=REVISION)
+        hub.get_hf_file_metadata(address, token=False, timeout=patience)
         # Unless it is forced, the hub only links to the stored copy again, even a damaged one.
         path = hub.hf_hub_download(
             REPOSITORY, _FILE, revision=REVISION, token=False, force_download=True

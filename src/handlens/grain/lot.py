@@ -115,7 +115,7 @@ class Lot(Tabular):
 @public
 def summarise_lot(
     rows: Sequence[TrayRow],
-    model: Model | PathLike | None = None,
+    model: "Model | PathLike | None" = None,
     *,
     expect: str | None = None,
     limits: Mapping[str, float] | None = None,

@@ -111,7 +111,7 @@ class TrayRows(RowList[TrayRow]):
     row_type, hidden = TrayRow, ("grains",)
 
     def __init__(
-        self, rows: Iterable[TrayRow] = (), model: Model | None = None, expect: str | None = None
+        self, rows: Iterable[TrayRow] = (), model: "Model | None" = None, expect: str | None = None
     ) -> None:
         super().__init__(rows)
         self.model, self.expect = model, expect

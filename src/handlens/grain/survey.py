@@ -30,9 +30,9 @@ _REFERENCE = "it shows the reference lot"
 @public
 def survey_grains(
     photos: Photos,
-    model: Model | PathLike | None = None,
+    model: "Model | PathLike | None" = None,
     *,
-    outlines: Outliner | PathLike | None = None,
+    outlines: "Outliner | PathLike | None" = None,
     expect: str | None = None,
     px_per_mm: float | None = None,
     whole_length: float | None = None,

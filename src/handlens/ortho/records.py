@@ -115,8 +115,10 @@ def sort_records(
         The folder of records. It is made if need be.
     patient : str, optional
         Whose photos they are. By default, their folders say.
-    patient_id, born : str, optional
-        That patient's number in the practice, and their date of birth, like "2014-03-09".
+    patient_id : str, optional
+        That patient's number in the practice.
+    born : str, optional
+        That patient's date of birth, like "2014-03-09".
     appointments : path, optional
         A table with the columns time and patient. It proposes whose each unnamed sitting is.
     model : Model or path, optional

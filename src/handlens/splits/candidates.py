@@ -63,7 +63,7 @@ def _by_pose(fingerprints: Array, sets: Integers) -> tuple[Integers, Floats]:
     pairs, likenesses = [], []
     for rows in buckets(lambda rows: np.sum(flipped(rows), axis=0), len(sets), _PHOTOS_A_BUCKET):
         ways = flipped(rows)
-        likeness: Floats = np.max([ways[0] @ others.T for others in ways], axis=0)
+        likeness = np.array([ways[0] @ others.T for others in ways]).max(axis=0)
         likeness[sets[rows, None] == sets[rows]] = 0
         nearest = np.argsort(-likeness, axis=1)[:, :_RIVAL]
         best = np.take_along_axis(likeness, nearest, axis=1)

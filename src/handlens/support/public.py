@@ -81,6 +81,8 @@ _ARGUMENTS: dict[str, tuple[_Kind, str]] = {
     ),
     **dict.fromkeys(("whole_length", "whole_length_px"), (_NUMBER, "")),
     **dict.fromkeys(("dry_run", "learning_curve", "cnn"), (_FLAG, "")),
+    **dict.fromkeys(("patient_id", "born", "format", "names"), (_TEXT, "")),
+    **dict.fromkeys(("appointments", "export"), (_PATH, "")),
     "candidates": (_WHOLE, ""),
 }
 
