@@ -43,9 +43,12 @@ def test_a_lot_is_judged_by_a_known_colour_in_any_light(basis, share, colour, ve
 def test_against_neighbours_alone_a_limit_can_fail_but_never_pass(share, colour, verdict):
     row, lot = judged(tray(kernels(share, colour)))
     assert (row.colour_basis, lot.verdict) == (None, "fail" if share == 0.3 else "inconclusive")
-    assert {lot.shares[f"{trait} by mass"].interval[1] for trait in ("chalky", "discoloured")} == {
-        1
-    }
+    # A lot that is yellow throughout may be paddy, whose chalk cannot be seen.
+    chalky, discoloured = (
+        lot.shares.get(f"{trait} by mass") for trait in ("chalky", "discoloured")
+    )
+    assert discoloured.interval[1] == 1
+    assert chalky is None if colour == YELLOW else chalky.interval[1] == 1
 
 
 def test_each_kernel_has_its_chalk_area_and_its_whiteness_whatever_the_light():
