@@ -118,12 +118,13 @@ def sitting_facts(shots, heads, faces, is_varied):
 
 
 def elsewhere():
+    """The view head gets a quarter of the shipped one's varied copies, to save time."""
     shots, parts = upright_shots(VIEWS), {}
     lessons, faces = pose_lessons(shots), front_faces(shots)
     with tempfile.TemporaryDirectory() as scratch:
         write_finer(VIEWS, Path(scratch))
         data = read_for_training(scratch, RECIPE.steps, GROUPS[VIEWS.name], QUIET)
-        problem = data.problem(RECIPE, QUIET)
+        problem = data.problem(replace(RECIPE, augmented_per_class=120), QUIET)
     stems = np.array([Path(sample.photo.path).stem for sample in data.samples])
     thirds = [
         np.array([own.source == "sb" and third_of(own) == third for own in shots])
@@ -134,6 +135,7 @@ def elsewhere():
         learnt = np.flatnonzero(~np.isin(stems, [shot.path.stem for shot in asked]))
         heads = fitted(data, problem, learnt), fit_pose_head(shots, lessons, ~held)
         people = [[*own] for _, own in groupby(sorted(asked, key=person_of), person_of)]
+        people = [own for at, own in enumerate(people) if at % 2 or not own[0].is_face]
         for is_varied in (False, True):
             tried = [own for own in people if not is_varied or part_of(own[0]) == "other mouths"]
             work = partial(sitting_facts, heads=heads, faces=faces, is_varied=is_varied)

@@ -37,6 +37,8 @@ _GREY_REACH = 0.65
 #: A little beyond the head's reach, a picture whose pose is sure is only unusual.
 _UNUSUAL_REACH = 1.25
 _SURE_POSE = 0.8
+#: A side needs this much, since upside down it looks like the other side.
+SURE = 0.9
 UNUSUAL, _UNFAMILIAR = "it is an unusual photo of this view", "it is not one of the usual views"
 _CAST = "it may be a cast: the rules for casts are not validated on real ones"
 
@@ -158,7 +160,7 @@ def _by_shares(photo: PhotoFile, shares: dict[str, float], least_confidence: flo
         rest, smile = (shares[view] + 1e-12 for view in pose)
         if rest + smile > _SURE_POSE:
             named = replace(named, smile=math.log(smile / rest))
-    if confidence < least_confidence:
+    if confidence < (SURE if view in OTHER_SIDE else least_confidence):
         return replace(named, status="unsure", reason=f"it could also be {second}")
     return named
 

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from handlens.ortho.naming import UNUSUAL, Named, best_of
+from handlens.ortho.naming import SURE, UNUSUAL, Named, best_of
 from handlens.ortho.smiles import with_paired_smiles
 
 #: How likely a retake is, beside a view that is still missing.
 _RETAKE = 0.15
-_SURE = 0.85
 #: An unusual photo is trusted only if it fills a gap beside this many usual ones of its kind.
 _COMPANY = 2
 
@@ -38,6 +37,6 @@ def _beside(photo: Named, taken: set[str]) -> Named:
             return photo
         return replace(photo, view=view, status="unsure", reason=f"it could also be {second}")
     company = sum(other.startswith(view.partition("-")[0]) for other in taken)
-    if view in taken or confidence < _SURE or (photo.reason == UNUSUAL and company < _COMPANY):
+    if view in taken or confidence < SURE or (photo.reason == UNUSUAL and company < _COMPANY):
         return replace(photo, view=view, confidence=confidence)
     return replace(photo, view=view, confidence=confidence, status="ok", reason=None)
