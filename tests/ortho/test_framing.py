@@ -79,6 +79,7 @@ UPPER, FRONT = guessed(upper=0.99, lower=0.01), guessed(front=0.99, left=0.01)
     ("others", "photo", "answer"),
     [
         ([UPPER], guessed(upper=0.4, lower=0.6), ("intraoral-lower", "ok")),
+        ([UPPER], guessed(upper=0.51, lower=0.49), ("intraoral-lower", "unsure")),
         ([FRONT], guessed(upper=0.51, lower=0.49), ("intraoral-upper", "unsure")),
         ([UPPER], guessed(upper=0.75, lower=0.25), ("intraoral-lower", "unsure")),
         ([UPPER], guessed(upper=0.98, lower=0.02), ("intraoral-upper", "ok")),

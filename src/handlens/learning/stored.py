@@ -9,7 +9,7 @@ import numpy as np
 from handlens.support.typed import Array
 
 #: What is to be saved, by name: arrays, single numbers, and folders of these. None is left out.
-type Tree = "Mapping[str, Array | float | Tree | None]"
+type Tree = Mapping[str, Array | float | Tree | None]
 
 
 def flattened(tree: Tree, folder: str = "") -> dict[str, Array]:

@@ -161,7 +161,7 @@ def view_spelling(name: str) -> str:
     return "-".join(words).replace("intra-oral", "intraoral")
 
 
-def _refitted[Rules: "RulesHead"](head: Rules, values: Floats, labels: Integers) -> Rules:
+def _refitted[Rules: RulesHead](head: Rules, values: Floats, labels: Integers) -> Rules:
     """Move one threshold at a time from the paper's, as long as more photos come out right."""
     sample = np.random.default_rng(0).permutation(len(labels))[:2000]
     weights = 1 / np.bincount(labels)[labels[sample]]
@@ -183,7 +183,7 @@ def _refitted[Rules: "RulesHead"](head: Rules, values: Floats, labels: Integers)
     return replace(head, trust=(right + 1) / (np.bincount(said, minlength=len(head.views)) + 2))
 
 
-def _with[Rules: "RulesHead"](head: Rules, at: int, threshold: float) -> Rules:
+def _with[Rules: RulesHead](head: Rules, at: int, threshold: float) -> Rules:
     thresholds = head.thresholds.copy()
     thresholds[at] = threshold
     return replace(head, thresholds=thresholds)
