@@ -15,7 +15,7 @@ from PIL import Image
 import handlens
 from benchmarks.harness import DATA, GROUPS, SEEDS, best_time, header, mean_of_seeds, row
 from handlens.evaluation.metrics import score_of
-from handlens.evaluation.training import design_for, read_for_training
+from handlens.evaluation.readiness import design_for, read_for_training
 from handlens.evaluation.validation import Plan, held_out_answers
 from handlens.extraction.extract import extract
 from handlens.extraction.fingerprint import fingerprint_of

@@ -7,7 +7,7 @@ import numpy as np
 
 import handlens
 from benchmarks.harness import DATA, SEEDS, header, mean_of_seeds, percent, row
-from handlens.evaluation.training import read_for_training
+from handlens.evaluation.readiness import read_for_training
 from handlens.extraction.workers import Reading
 from handlens.leaf.paper import PUBLISHED
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import DATA, GROUPS, SEEDS, header, margin_of, row
-from handlens.evaluation.training import read_for_training
+from handlens.evaluation.readiness import read_for_training
 from handlens.extraction.changes import Change
 from handlens.extraction.extract import measure_photos
 from handlens.extraction.workers import Reading

@@ -16,7 +16,7 @@ from PIL import Image
 
 import handlens
 from benchmarks.harness import DATA, GROUPS, HANDLENS, SEEDS, header, percent, row, run, share
-from handlens.evaluation.training import read_for_training
+from handlens.evaluation.readiness import read_for_training
 from handlens.ortho.framing import corners_of, lie_in, places_in, turned, window
 from handlens.ortho.levelling import FRAMES, framing_of
 from handlens.ortho.naming import named_by_head

@@ -11,7 +11,8 @@ import numpy as np
 import handlens
 from benchmarks.harness import DATA, GROUPS, SEEDS, header, row
 from handlens.evaluation.audit.shortcuts import shortcuts
-from handlens.evaluation.training import read_for_training, train_recipe
+from handlens.evaluation.readiness import read_for_training
+from handlens.evaluation.training import train_recipe
 from handlens.evaluation.validation import Plan
 from handlens.extraction.extract import extract
 from handlens.extraction.workers import Reading

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from handlens.evaluation.training import read_for_training
+from handlens.evaluation.readiness import read_for_training
 from handlens.extraction.workers import Reading
 from handlens.learning.neighbours import nearest
 from handlens.model.fitting import fit_model

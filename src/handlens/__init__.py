@@ -54,6 +54,10 @@ if TYPE_CHECKING:
     from handlens.grain.shares import Composition as Composition
     from handlens.grain.shares import Share as Share
     from handlens.grain.survey import survey_grains as survey_grains
+    from handlens.labelling.rounds import Progress as Progress
+    from handlens.labelling.suggestions import Suggestion as Suggestion
+    from handlens.labelling.suggestions import Suggestions as Suggestions
+    from handlens.labelling.suggestions import suggest as suggest
     from handlens.leaf.files import write_trial as write_trial
     from handlens.leaf.paper import reproduce_leaf as reproduce_leaf
     from handlens.leaf.plots import Plot as Plot
@@ -74,6 +78,7 @@ if TYPE_CHECKING:
     from handlens.model.prediction import Predictions as Predictions
     from handlens.model.presets import get_recipe as get_recipe
     from handlens.model.recipe import Recipe as Recipe
+    from handlens.model.score import Catch as Catch
     from handlens.model.score import ClassScore as ClassScore
     from handlens.model.score import CurvePoint as CurvePoint
     from handlens.model.score import Score as Score
@@ -124,6 +129,8 @@ _NAMES_BY_MODULE = {
     "grain.shares": "Composition Share",
     "report.marker_sheet": "write_marker_sheet",
     "grain.survey": "survey_grains",
+    "labelling.rounds": "Progress",
+    "labelling.suggestions": "suggest Suggestion Suggestions",
     "leaf.paper": "reproduce_leaf",
     "leaf.plots": "summarise_plots Plot Plots",
     "leaf.rows": "Diagnosis LeafRow LeafRows LeftOut LeftOutRows",
@@ -135,7 +142,7 @@ _NAMES_BY_MODULE = {
     "model.prediction": "Prediction Predictions",
     "model.presets": "get_recipe",
     "model.recipe": "Recipe",
-    "model.score": "ClassScore CurvePoint Score Steadiness",
+    "model.score": "Catch ClassScore CurvePoint Score Steadiness",
     "ortho.paper": "reproduce_ortho",
     "ortho.records": "sort_records RecordRow Records",
     "ortho.visits": "Visit",

@@ -57,7 +57,7 @@ DESCRIPTORS: Catalog[Descriptor] = Catalog(
             "handlens.descriptors.listed:GENERAL",
             "colour_moments colour_histogram glcm_statistics lbp_histogram hog_blocks "
             "gabor_magnitudes gabor_statistics haar_statistics hu_moments contour_shape "
-            "region_shape dinov2_embedding dinov2_class dinov2_zones",
+            "region_shape small_marks dinov2_embedding dinov2_class dinov2_zones dinov2_close_ups",
         ),
         "spot_sizes": "handlens.leaf.spots:SPOT_SIZES",
         **_all_in("handlens.leaf.symptoms:SYMPTOMS", "lesions lesion_form", "dinov2_"),

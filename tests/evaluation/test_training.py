@@ -8,7 +8,7 @@ from PIL import Image
 
 import handlens
 from benchmarks.harness import GROUPS
-from handlens.evaluation.training import read_for_training
+from handlens.evaluation.readiness import read_for_training
 from handlens.evaluation.validation import Design, Plan, held_out_answers
 from handlens.extraction.workers import Reading
 from handlens.model.fitting import Problem

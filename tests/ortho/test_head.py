@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import handlens
-from handlens.evaluation.training import read_for_training
+from handlens.evaluation.readiness import read_for_training
 from handlens.extraction.workers import Reading
 from handlens.model.presets import preset_recipe
 from handlens.ortho.augmentation import Variation

@@ -29,6 +29,7 @@ from handlens.cli import (
     predict,
     reproduce,
     serve,
+    suggest,
     teach,
     train,
 )
@@ -47,6 +48,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     serve.serve,
+    suggest.suggest,
     train.train,
     predict.predict,
     evaluate.evaluate,

@@ -26,7 +26,7 @@ def audit(
     no_cache: options.NoCache = False,
     weights: options.Weights = None,
 ) -> None:
-    """Look for copies, shortcuts, wrong labels and poor photos."""
+    """Look for copies, shortcuts, wrong labels and poor photos. Labels are optional."""
     from handlens.cli.findings import audit_document, print_findings
     from handlens.evaluation.audit import NO_TABLE_OF_A_ZIP
     from handlens.photos.find import is_zip
@@ -45,7 +45,7 @@ def audit(
     if as_json:
         about = {
             "n": len(samples),
-            "classes": result.data.classes,
+            "classes": [*filter(None, result.data.classes)],
             "skipped": [*map(asdict, skipped)],
         }
         print_json(audit_document(result) | about)

@@ -6,6 +6,7 @@ The applications' descriptors, such as `spot_sizes`, are here too. They load on 
 from collections.abc import Callable
 
 from handlens.catalog import DESCRIPTORS
+from handlens.descriptors.close_ups import dinov2_close_ups
 from handlens.descriptors.colour import colour_histogram, colour_moments
 from handlens.descriptors.embedding import dinov2_class, dinov2_embedding, dinov2_zones
 from handlens.descriptors.features import Features
@@ -13,6 +14,7 @@ from handlens.descriptors.gabor import gabor_kernels, gabor_magnitudes, gabor_st
 from handlens.descriptors.glcm import GLCM_STATISTICS, glcm_matrix, glcm_statistics
 from handlens.descriptors.hog import hog_blocks
 from handlens.descriptors.lbp import lbp_codes, lbp_histogram
+from handlens.descriptors.marks import small_marks
 from handlens.descriptors.shape import contour_shape, hu_moments, region_shape
 from handlens.descriptors.wavelet import haar_statistics
 
@@ -23,6 +25,7 @@ __all__ = [
     "colour_moments",
     "contour_shape",
     "dinov2_class",
+    "dinov2_close_ups",
     "dinov2_embedding",
     "dinov2_zones",
     "gabor_kernels",
@@ -36,6 +39,7 @@ __all__ = [
     "lbp_codes",
     "lbp_histogram",
     "region_shape",
+    "small_marks",
 ]
 
 

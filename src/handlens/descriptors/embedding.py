@@ -25,7 +25,6 @@ GRID = SIDE // PATCH
 #: The transformer blocks whose tokens are read. The earlier ones carry texture.
 BLOCKS = (4, 8, 12)
 PRECISIONS = ("int8", "float32")
-_PARTS = ("class", *(f"block{block}_{pool}" for pool in ("mean", "std") for block in BLOCKS))
 _UNITS = tuple(numbered("", WIDTH))
 _GRAPH_VERSION = 1
 #: The published weights have positions for a square of this many patches a side.
@@ -34,7 +33,7 @@ _LOADING = threading.Lock()
 
 
 def dinov2_embedding(
-    image: ArrayLike, mask: ArrayLike | None = None, *, precision: str = "int8"
+    image: ArrayLike, mask: ArrayLike | None = None, *, precision: str = "int8", depth: int = 12
 ) -> Features:
     """The class token, and the mean and spread of the patch tokens of three blocks.
 
@@ -45,11 +44,14 @@ def dinov2_embedding(
     mask : array of shape (rows, columns), optional
         Pixels outside are blanked to grey, and patches weigh by their share inside.
     precision : {"int8", "float32"}
+    depth : {12, 8, 4}
+        How many of the network's blocks run. Fewer are quicker, and give the values of those
+        blocks alone, without the class token.
 
     Returns
     -------
     Features
-        2,688 values, named like ``dinov2_class_0`` and ``dinov2_block4_mean_0``.
+        At full depth 2,688 values, named like ``dinov2_class_0`` and ``dinov2_block4_mean_0``.
 
     Examples
     --------
@@ -59,21 +61,34 @@ def dinov2_embedding(
     """
     pixels, inside = prepared(image, mask, "rgb")
     one_of("precision", precision, PRECISIONS)
+    parts = _parts_at(depth)
     weights: Array = np.ones(GRID * GRID, np.float32)
     if inside.size:
         weights = cv2.resize(
             inside.astype("f4"), (GRID, GRID), interpolation=cv2.INTER_AREA
         ).ravel()
     if not weights.any():
-        return Features(np.zeros(len(_PARTS) * WIDTH, np.float32), (["dinov2"], _PARTS, _UNITS))
+        return Features(np.zeros(len(parts) * WIDTH, np.float32), (["dinov2"], parts, _UNITS))
     weights /= weights.sum()
-    tokens = dinov2_tokens(_blanked(pixels, inside), precision)
+    tokens = dinov2_tokens(_blanked(pixels, inside), precision, depth)
     # einsum, unlike a matrix product, gives the same digits whatever the BLAS threads.
     mean = np.einsum("p,bpw->bw", weights, tokens[:, 1:])
     away = tokens[:, 1:] - mean[:, None]
     spread = np.sqrt(np.einsum("p,bpw->bw", weights, np.square(away, out=away)))
-    values = np.concatenate([tokens[-1, :1], mean, spread]).ravel()
-    return Features(values, (["dinov2"], _PARTS, _UNITS))
+    values = np.concatenate([tokens[-1, :1], mean, spread])[-len(parts) :].ravel()
+    return Features(values, (["dinov2"], parts, _UNITS))
+
+
+def _parts_at(depth: int) -> list[str]:
+    """Name the runs of 384 values that the embedding has at this depth."""
+    if depth not in BLOCKS:
+        raise HandlensError(f"depth must be 4, 8 or 12, not {depth!r}")
+    pools = [f"block{block}_{pool}" for pool in ("mean", "std") for block in _blocks_to(depth)]
+    return ["class", *pools] if depth == BLOCKS[-1] else pools
+
+
+def _blocks_to(depth: int) -> tuple[int, ...]:
+    return tuple(block for block in BLOCKS if block <= depth)
 
 
 def dinov2_class(
@@ -150,18 +165,18 @@ def _blanked(pixels: Pixels, inside: Pixels) -> Pixels:
     return np.where(inside[:, :, None], pixels, np.uint8(128)) if inside.size else pixels
 
 
-def dinov2_by_patch(pixels: Pixels, precision: str = "int8") -> Floats:
-    """Return values of shape (16, 16, 2688) whose mean over the patches is the embedding."""
-    tokens = dinov2_tokens(pixels, precision)
+def dinov2_by_patch(pixels: Pixels, precision: str = "int8", depth: int = 12) -> Floats:
+    """Return values of shape (16, 16, values) whose mean over the patches is the embedding."""
+    tokens = dinov2_tokens(pixels, precision, depth)
     patches = tokens[:, 1:]
     squares = np.square(patches - patches.mean(axis=1, keepdims=True))
     spread = np.sqrt(squares.mean(axis=1, keepdims=True)) + 1e-12
     everywhere = np.broadcast_to(tokens[-1:, :1], patches[:1].shape)  # the class token has no place
     parts = np.concatenate([everywhere, patches, (squares / spread + spread) / 2])
-    return parts.swapaxes(0, 1).reshape(GRID, GRID, -1)
+    return parts[-len(_parts_at(depth)) :].swapaxes(0, 1).reshape(GRID, GRID, -1)
 
 
-def dinov2_tokens(pixels: Pixels, precision: str) -> Floats:
+def dinov2_tokens(pixels: Pixels, precision: str, depth: int = 12) -> Floats:
     """Return the normalised tokens of an RGB picture: (blocks, class token + patches, width).
 
     One picture a call: int8 activations share a scale, so a batch would couple its photos.
@@ -169,7 +184,7 @@ def dinov2_tokens(pixels: Pixels, precision: str) -> Floats:
     one_of("precision", precision, PRECISIONS)
     if pixels.shape[:2] != (SIDE, SIDE):
         pixels = np.asarray(Image.fromarray(pixels).resize((SIDE, SIDE), Image.Resampling.BICUBIC))
-    return _tokens(_patches(pixels).tobytes(), precision)
+    return _tokens(_patches(pixels).tobytes(), precision, depth)
 
 
 def dinov2_grid(pixels: Pixels, patches: int) -> tuple[Floats, Floats]:
@@ -189,7 +204,7 @@ def dinov2_grid(pixels: Pixels, patches: int) -> tuple[Floats, Floats]:
         for name, count in (("down", rows), ("across", columns))
     }
     with _LOADING:
-        session = _session("int8", None)
+        session = _session("int8", None, BLOCKS[-1])
     tokens: Floats = session.run(None, inputs | {"patches": _patches(np.asarray(resized))})[0]
     return tokens[:, 1:].swapaxes(0, 1).reshape(rows, columns, -1), tokens[-1, 0].copy()
 
@@ -201,9 +216,9 @@ def _patches(pixels: Pixels) -> Pixels:
 
 
 @lru_cache(maxsize=16)  # several steps may pool the tokens of one picture
-def _tokens(patches: bytes, precision: str) -> Floats:
+def _tokens(patches: bytes, precision: str, depth: int) -> Floats:
     with _LOADING:
-        session = _session(precision, GRID)
+        session = _session(precision, GRID, depth)
     given = np.frombuffer(patches, np.uint8).reshape(1, GRID * GRID, -1)
     tokens: Floats = session.run(None, {"patches": given})[0]
     tokens.flags.writeable = False
@@ -211,7 +226,7 @@ def _tokens(patches: bytes, precision: str) -> Floats:
 
 
 @cache
-def _session(precision: str, grid: int | None) -> Any:
+def _session(precision: str, grid: int | None, depth: int) -> Any:
     def network() -> bytes:
         from handlens.descriptors.embedding_graph import assemble
         from handlens.descriptors.embedding_weights import load_weights
@@ -220,9 +235,10 @@ def _session(precision: str, grid: int | None) -> Any:
         logging.getLogger("handlens").info(
             "Preparing the pretrained network, on the first run only."
         )
-        return assemble(weights, grid, BLOCKS, quantised=precision == "int8")
+        return assemble(weights, grid, _blocks_to(depth), quantised=precision == "int8")
 
     name = f"dinov2-small-{precision}{'' if grid else '-any-grid'}"
+    name += f"-{depth}-blocks" if depth < BLOCKS[-1] else ""
     return _start(name, network, widen=_products_saturate())
 
 

@@ -4,7 +4,7 @@ Saved models depend on this arithmetic: a change to it needs a new precision nam
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import cv2
 import numpy as np
@@ -12,24 +12,27 @@ from onnx import TensorProto, helper, numpy_helper
 
 from handlens.support.typed import Array
 
-_HEADS = 6
+HEADS = 6
 _EPSILON = 1e-6
 _PIXEL_MEAN = np.array([0.485, 0.456, 0.406], np.float32) * 255
 _PIXEL_STD = np.array([0.229, 0.224, 0.225], np.float32) * 255
 _CONTRIB = "com.microsoft"
-#: The element type and the shape of each input of a graph.
-_Inputs = dict[str, tuple[int, Sequence[int | None]]]
+#: The element type and the shape of each input, or each output, of a graph.
+_Ports = dict[str, tuple[int, Sequence[int | str | None] | None]]
+_FLOATS = (TensorProto.FLOAT, None)
 
 
-class _Graph:
-    """Collects nodes. An input is another node's output name, or a constant array."""
+class Graph:
+    """Collects nodes for ONNX Runtime. An input is a node's output name, or a constant array."""
+
+    opsets: ClassVar[Mapping[str, int]] = {"": 20, _CONTRIB: 1}
 
     def __init__(self) -> None:
         self.nodes: list[Any] = []
         self.constants: list[Any] = []
 
     def many(self, count: int, kind: str, *inputs: str | Array, **attributes: Any) -> list[str]:
-        names = [item if isinstance(item, str) else self._constant(item) for item in inputs]
+        names = [item if isinstance(item, str) else self.constant(item) for item in inputs]
         outputs = [f"value{len(self.nodes)}_{index}" for index in range(count)]
         self.nodes.append(helper.make_node(kind, names, outputs, **attributes))
         return outputs
@@ -40,29 +43,40 @@ class _Graph:
     def linear(self, tokens: str, weight: Array, bias: Array, quantised: bool) -> str:
         if not quantised:
             return self.add("Add", self.add("MatMul", tokens, weight.T), bias)
-        scales = np.maximum(np.abs(weight).max(axis=1) / 127, np.float32(1e-20))
-        steps, zeros = np.rint(weight.T / scales).astype(np.int8), np.zeros(len(bias), np.int8)
+        (steps, scales), zeros = in_steps(weight), np.zeros(len(bias), np.int8)
         return self.add(
             "DynamicQuantizeMatMul", tokens, steps, scales, zeros, bias, domain=_CONTRIB
         )
 
-    def serialised(self, inputs: _Inputs, output: str) -> bytes:
-        body = helper.make_graph(
-            self.nodes,
-            "handlens",
-            [helper.make_tensor_value_info(name, *form) for name, form in inputs.items()],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
-            self.constants,
-        )
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid(_CONTRIB, 1)]
-        return bytes(
-            helper.make_model(body, opset_imports=opsets, ir_version=9).SerializeToString()
+    def attended(self, queries: str, keys: str, values: str) -> str:
+        return self.add(
+            "MultiHeadAttention", queries, keys, values, num_heads=HEADS, domain=_CONTRIB
         )
 
-    def _constant(self, array: Array) -> str:
+    def gelu(self, values: str) -> str:
+        return self.add("Gelu", values)
+
+    def serialised(self, inputs: _Ports, outputs: _Ports, **metadata: str) -> bytes:
+        ports = (
+            [helper.make_tensor_value_info(name, *form) for name, form in forms.items()]
+            for forms in (inputs, outputs)
+        )
+        body = helper.make_graph(self.nodes, "handlens", next(ports), next(ports), self.constants)
+        opsets = [helper.make_opsetid(*opset) for opset in self.opsets.items()]
+        model = helper.make_model(body, opset_imports=opsets, ir_version=8)
+        helper.set_model_props(model, metadata)
+        return bytes(model.SerializeToString())
+
+    def constant(self, array: Array) -> str:
         name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(array), name))
+        self.constants.append(numpy_helper.from_array(np.asarray(array, order="C"), name))
         return name
+
+
+def in_steps(weight: Array) -> tuple[Array, Array]:
+    """Return a weight matrix transposed and in int8, with the size of a step in each column."""
+    scales = np.maximum(np.abs(weight).max(axis=1) / 127, np.float32(1e-20))
+    return np.rint(weight.T / scales).astype(np.int8), scales
 
 
 def assemble(
@@ -74,8 +88,25 @@ def assemble(
     patches lie in a square of side `grid`. If that is None, the graph takes any grid, and also the
     matrices `down` and `across` that resize the 37 rows and columns of learnt positions to it.
     """
-    graph = _Graph()
-    tokens = _embed(graph, weights, grid)
+    graph = Graph()
+    output = add_network(graph, weights, "patches", grid, blocks, quantised=quantised)
+    inputs: _Ports = {"patches": (TensorProto.UINT8, [1, grid and grid * grid, 588])}
+    if grid is None:
+        inputs |= {name: (TensorProto.FLOAT, [None, None]) for name in ("down", "across")}
+    return graph.serialised(inputs, {output: _FLOATS})
+
+
+def add_network(
+    graph: Graph,
+    weights: Mapping[str, Array],
+    patches: str,
+    grid: int | None,
+    blocks: Sequence[int],
+    *,
+    quantised: bool,
+) -> str:
+    """Add the nodes that `assemble` describes, and return the name of the tokens."""
+    tokens = _embed(graph, weights, patches, grid)
     outputs = []
     for block in range(max(blocks)):
         prefix = f"encoder.layer.{block}."
@@ -88,25 +119,21 @@ def assemble(
         if block + 1 in blocks:
             final = weights["layernorm.weight"], weights["layernorm.bias"]
             outputs.append(graph.add("LayerNormalization", tokens, *final, epsilon=_EPSILON))
-    output = graph.add("Concat", *outputs, axis=0)
-    inputs: _Inputs = {"patches": (TensorProto.UINT8, [1, grid and grid * grid, 588])}
-    if grid is None:
-        inputs |= {name: (TensorProto.FLOAT, [None, None]) for name in ("down", "across")}
-    return graph.serialised(inputs, output)
+    return graph.add("Concat", *outputs, axis=0)
 
 
 def saturation_probe(width: int) -> bytes:
     """Return a graph that sums each row of `ones` through the largest possible int8 products."""
-    graph = _Graph()
+    graph = Graph()
     sums = graph.linear("ones", np.ones((16, width), "f4"), np.zeros(16, "f4"), quantised=True)
-    return graph.serialised({"ones": (TensorProto.FLOAT, [None, width])}, sums)
+    return graph.serialised({"ones": (TensorProto.FLOAT, [None, width])}, {sums: _FLOATS})
 
 
-def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int | None) -> str:
+def _embed(graph: Graph, weights: Mapping[str, Array], given: str, grid: int | None) -> str:
     projection = weights["embeddings.patch_embeddings.projection.weight"].transpose(0, 2, 3, 1)
     positions = weights["embeddings.position_embeddings"][0]
     bias = weights["embeddings.patch_embeddings.projection.bias"]
-    pixels = graph.add("Cast", "patches", to=TensorProto.FLOAT)
+    pixels = graph.add("Cast", given, to=TensorProto.FLOAT)
     patches = graph.linear(
         graph.add("Sub", pixels, np.tile(_PIXEL_MEAN, projection[0].size // 3)),
         (projection / _PIXEL_STD).reshape(len(projection), -1),
@@ -117,7 +144,7 @@ def _embed(graph: _Graph, weights: Mapping[str, Array], grid: int | None) -> str
     return graph.add("Concat", weights["embeddings.cls_token"] + positions[0], patches, axis=1)
 
 
-def _positions(graph: _Graph, learnt: Array, grid: int | None) -> str | Array:
+def _positions(graph: Graph, learnt: Array, grid: int | None) -> str | Array:
     """Resize the learnt positions, which have a row for each patch of a square."""
     side, width = round(np.sqrt(len(learnt))), learnt.shape[1]
     if grid is not None:
@@ -134,7 +161,7 @@ def _positions(graph: _Graph, learnt: Array, grid: int | None) -> str | Array:
 
 
 def _normalised_linear(
-    graph: _Graph,
+    graph: Graph,
     weights: Mapping[str, Array],
     norm: str,
     tokens: str,
@@ -152,25 +179,23 @@ def _normalised_linear(
 
 
 def _scaled_linear(
-    graph: _Graph, weights: Mapping[str, Array], scale: str, tokens: str, name: str, quantised: bool
+    graph: Graph, weights: Mapping[str, Array], scale: str, tokens: str, name: str, quantised: bool
 ) -> str:
     gain = weights[f"{scale}.lambda1"]
     weight, bias = weights[f"{name}.weight"] * gain[:, None], weights[f"{name}.bias"] * gain
     return graph.linear(tokens, weight, bias, quantised)
 
 
-def _attention(graph: _Graph, weights: Mapping[str, Array], tokens: str, quantised: bool) -> str:
+def _attention(graph: Graph, weights: Mapping[str, Array], tokens: str, quantised: bool) -> str:
     names = [f"attention.attention.{part}" for part in ("query", "key", "value")]
     joined = _normalised_linear(graph, weights, "norm1", tokens, names, quantised)
     parts = graph.many(3, "Split", joined, axis=2, num_outputs=3)
-    mixed = graph.add("MultiHeadAttention", *parts, num_heads=_HEADS, domain=_CONTRIB)
+    mixed = graph.attended(*parts)
     return _scaled_linear(
         graph, weights, "layer_scale1", mixed, "attention.output.dense", quantised
     )
 
 
-def _perceptron(graph: _Graph, weights: Mapping[str, Array], tokens: str, quantised: bool) -> str:
-    wide = graph.add(
-        "Gelu", _normalised_linear(graph, weights, "norm2", tokens, ["mlp.fc1"], quantised)
-    )
+def _perceptron(graph: Graph, weights: Mapping[str, Array], tokens: str, quantised: bool) -> str:
+    wide = graph.gelu(_normalised_linear(graph, weights, "norm2", tokens, ["mlp.fc1"], quantised))
     return _scaled_linear(graph, weights, "layer_scale2", wide, "mlp.fc2", quantised)

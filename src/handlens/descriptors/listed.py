@@ -1,6 +1,7 @@
 """The descriptors that suit any subject, as the catalog lists them."""
 
 from handlens.descriptors import wording
+from handlens.descriptors.close_ups import dinov2_close_ups
 from handlens.descriptors.colour import colour_histogram, colour_moments
 from handlens.descriptors.descriptor import EMBEDDING, Descriptor
 from handlens.descriptors.embedding import dinov2_class, dinov2_embedding, dinov2_zones
@@ -8,6 +9,7 @@ from handlens.descriptors.gabor import gabor_magnitudes, gabor_statistics
 from handlens.descriptors.glcm import glcm_statistics
 from handlens.descriptors.hog import hog_blocks
 from handlens.descriptors.lbp import lbp_histogram
+from handlens.descriptors.marks import mark_in_words, small_marks
 from handlens.descriptors.shape import contour_shape, hu_moments, region_shape
 from handlens.descriptors.wavelet import haar_statistics
 
@@ -58,6 +60,19 @@ GENERAL = {
     ),
     "region_shape": Descriptor(
         (region_shape,), "RegionShape", "shape", "region shape", wording.shape, _REGION_SIZES
+    ),
+    "small_marks": Descriptor(
+        (small_marks,),
+        "SmallMarks",
+        "marks",
+        "the strongest spots and lines in 16 x 16 tiles at up to 2,048 pixels",
+        mark_in_words,
+    ),
+    "dinov2_close_ups": Descriptor(
+        (dinov2_close_ups,),
+        "DINOv2CloseUps",
+        EMBEDDING,
+        "the embedding of four close-ups of its most striking spots",
     ),
     "dinov2_embedding": Descriptor(
         (dinov2_embedding,), "DINOv2Embedding", EMBEDDING, "a frozen DINOv2-small embedding"

@@ -10,7 +10,7 @@ from handlens.evaluation.held_out import HeldOutAnswers, answers_at
 from handlens.evaluation.interval import difference_interval
 from handlens.evaluation.labelled import Labelled
 from handlens.evaluation.metrics import score_of
-from handlens.evaluation.training import design_for, read_for_training
+from handlens.evaluation.readiness import design_for, read_for_training
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading

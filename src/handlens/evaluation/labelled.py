@@ -1,7 +1,7 @@
 """A labelled data set, measured and grouped."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,7 +20,7 @@ from handlens.photos.source import Skipped, in_unit, report_unreadable
 from handlens.splits.components import joined, members
 from handlens.splits.groups import Grouping, group_photos
 from handlens.support.errors import HandlensError
-from handlens.support.typed import Integers, Mask
+from handlens.support.typed import Floats, Integers, Mask
 from handlens.support.words import counted, quoted
 
 
@@ -38,6 +38,25 @@ class Labelled:
     grouping: Grouping
     skipped: list[Skipped]
     division: Division | None = None
+    #: As in `Dataset`.
+    unfinished: bool = False
+    checks: frozenset[str] | None = None
+
+    @property
+    def is_check(self) -> Mask | None:
+        """Marks the samples that are a fair test, if not all are."""
+        if self.checks is None:
+            return None
+        paths = (sample.photo.path for sample in self.samples)
+        parents = (path.rpartition("#")[0] or path if self.division else path for path in paths)
+        return np.array([path in self.checks for path in parents])
+
+    def measured_by(self, steps: Sequence[Step], reading: Reading) -> Labelled:
+        """Return the same samples and groups, with the values of other steps."""
+        table = extract([sample.photo for sample in self.samples], steps, reading)
+        if table.skipped:
+            raise HandlensError(f"{table.skipped[0].path}: {table.skipped[0].reason}")
+        return replace(self, table=replace(self.table, values=table.values, columns=table.columns))
 
     @property
     def in_mm(self) -> bool:
@@ -91,13 +110,23 @@ class Labelled:
 
 
 def measure_dataset(
-    dataset: Dataset, steps: Sequence[Step], reading: Reading, *, in_mm: bool | None = None
+    dataset: Dataset,
+    steps: Sequence[Step],
+    reading: Reading,
+    *,
+    in_mm: bool | None = None,
+    known: Mapping[bytes, Floats] | None = None,
 ) -> Labelled:
-    """`in_mm` is a finished model's unit; without it, lengths are in mm if a scale is known."""
+    """`in_mm` is a finished model's unit; without it, lengths are in mm if a scale is known.
+
+    `known` is as for `measure_photos`.
+    """
     reading = replace(reading, cache=False) if are_private(steps) else reading
     if division := division_of(steps):
-        return _by_part(_by_photo(dataset, [], reading), division, steps, reading, in_mm)
-    return _by_photo(dataset, steps, reading)
+        data = _by_part(_by_photo(dataset, [], reading), division, steps, reading, in_mm)
+    else:
+        data = _by_photo(dataset, steps, reading, known)
+    return replace(data, unfinished=dataset.unfinished, checks=dataset.checks)
 
 
 def division_of(steps: Sequence[Step]) -> Division | None:
@@ -151,8 +180,14 @@ def _by_part(
     )
 
 
-def _by_photo(dataset: Dataset, steps: Sequence[Step], reading: Reading) -> Labelled:
-    table = extract([sample.photo for sample in dataset.samples], steps, reading, sketches=True)
+def _by_photo(
+    dataset: Dataset,
+    steps: Sequence[Step],
+    reading: Reading,
+    known: Mapping[bytes, Floats] | None = None,
+) -> Labelled:
+    photos = [sample.photo for sample in dataset.samples]
+    table = extract(photos, steps, reading, sketches=True, known=known)
     report_unreadable(table.skipped, len(dataset.samples), dataset.skipped)
     samples = [dataset.samples[index] for index in table.kept]
     number = {name: index for index, name in enumerate(dataset.classes)}
@@ -175,7 +210,7 @@ def check_classes(
     samples: Sequence[Sample],
     unreadable: Sequence[Skipped] = (),
     *,
-    may_show_many: bool = False,
+    one_is_enough: bool = False,
 ) -> None:
     """Refuse training photos from which these classes cannot be learnt and scored."""
     counts = Counter(sample.label for sample in samples)
@@ -191,7 +226,7 @@ def check_classes(
             "class, each class in a folder of its own"
         )
     for number, words in enumerate(
-        ["no photos"] if may_show_many else ["no photos", "only one photo"]
+        ["no photos"] if one_is_enough else ["no photos", "only one photo"]
     ):
         if short := [name for name in classes if counts[name] == number]:
             subject = (

@@ -7,8 +7,10 @@ import numpy as np
 from handlens.evaluation.curves import reliability, roc_auc
 from handlens.evaluation.interval import accuracy_interval
 from handlens.evaluation.validation import Answers
+from handlens.learning.catching import examples_needed
 from handlens.learning.head import OK, UNFAMILIAR
-from handlens.model.score import ClassScore, Score, Steadiness
+from handlens.model.recipe import Recipe
+from handlens.model.score import Catch, ClassScore, Score, Steadiness
 from handlens.support.typed import Array, Integers
 
 
@@ -73,6 +75,29 @@ def steadiness_of(labels: Integers, answers: Answers, sources: Integers) -> Stea
     before = (answers.predicted == labels)[:, sources]
     shares = (right, before, accepted, accepted & ~right)
     return Steadiness(len(sources), *(float(share.mean()) for share in shares))
+
+
+def catch_of(
+    recipe: Recipe, classes: Sequence[str], labels: Integers, answers: Answers, groups: Integers
+) -> Catch | None:
+    """Score the recall that the recipe asks for, if it does and photos of those classes occur."""
+    wanted = np.isin(classes, recipe.catch)
+    if not (to_catch := wanted[labels]).any():
+        return None
+    passed = ((answers.statuses == OK) & ~wanted[answers.predicted]).mean(axis=0)
+    caught, needed = 1 - passed[to_catch], examples_needed(recipe.recall)
+    recall = float(caught.mean())
+    return Catch(
+        classes=list(recipe.catch),
+        asked=recipe.recall,
+        n=len(caught),
+        missed=float(passed[to_catch].sum()),
+        recall=recall,
+        interval=accuracy_interval(caught, groups[to_catch]),
+        held_share=0.0 if to_catch.all() else float(1 - passed[~to_catch].mean()),
+        needed=needed,
+        supported=recall >= recipe.recall and len(np.unique(groups[to_catch])) >= needed,
+    )
 
 
 def _ratio(part: Array, whole: Array) -> Array:

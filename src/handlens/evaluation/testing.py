@@ -6,7 +6,7 @@ import numpy as np
 
 from handlens.evaluation.audit import audit_of
 from handlens.evaluation.labelled import held_out_split, measure_dataset
-from handlens.evaluation.metrics import score_of
+from handlens.evaluation.metrics import catch_of, score_of
 from handlens.evaluation.outcome import Outcome
 from handlens.evaluation.validation import Answers
 from handlens.extraction.workers import Reading
@@ -74,7 +74,8 @@ def evaluate(
     source = f"the given {held_out} split" if held_out else "new photos"
     method = source if independent else "the training photos themselves, which overstates it"
     answers = Answers.of(model.judge, table.values[scored])
-    score = score_of(model.classes, labelled.labels[scored], answers, numbers[scored], method)
+    results = model.classes, labelled.labels[scored], answers, numbers[scored]
+    score = replace(score_of(*results, method), catch=catch_of(model.recipe, *results))
     beliefs = np.full((len(seen), len(model.classes)), np.nan)
     beliefs[scored] = answers.probabilities[0]
     audit = audit_of(labelled, beliefs, model.judge.novelty, for_training=False)

@@ -2,41 +2,50 @@
 
 import html
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import numpy as np
 
-from handlens.catalog import SUBJECTS
 from handlens.evaluation.audit import Audit, audit_of
+from handlens.evaluation.depth import shallowest
+from handlens.evaluation.detail import detail_in_words, look_closer, loses_detail
+from handlens.evaluation.fairness import with_checks
 from handlens.evaluation.held_out import HeldOutAnswers
 from handlens.evaluation.labelled import (
     Labelled,
-    check_classes,
-    check_groups,
-    division_of,
-    held_out_split,
-    measure_dataset,
-    untestable,
 )
 from handlens.evaluation.learning_curve import curve_of
-from handlens.evaluation.metrics import score_of, steadiness_of
+from handlens.evaluation.metrics import catch_of, score_of, steadiness_of
 from handlens.evaluation.outcome import Outcome
+from handlens.evaluation.readiness import (
+    check_catch,
+    check_scorable,
+    checked,
+    design_for,
+    measured,
+    why_unscored,
+)
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
-from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
+from handlens.model.file import is_onnx
 from handlens.model.fitting import Problem, fit_model
+from handlens.model.general import is_general, portable_recipe
 from handlens.model.model import Model
-from handlens.model.presets import preset_recipe
+from handlens.model.presets import catching, preset_recipe
 from handlens.model.recipe import Recipe
 from handlens.model.score import Score
 from handlens.model.set_depth import scaled_alike
+from handlens.model.tiles import frame_suffices
 from handlens.photos.dataset import Dataset, read_dataset
-from handlens.splits.groups import with_named_groups
+from handlens.photos.table import TABLE_SUFFIXES
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.public import public, require
-from handlens.support.typed import PathLike
-from handlens.support.words import counted, quoted
+from handlens.support.typed import Floats, PathLike
+
+#: An ONNX file knows what is familiar from this many photos at most, to stay under 30 MB.
+_PORTABLE_REFERENCES = 1000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -45,12 +54,68 @@ class TrainedModel(Model):
 
     `audit` has the findings and suggestions about the photos, and `outcome` each photo's held-out
     answer. Where no fair score can be measured, `score` and `outcome` are None and `withheld` says
-    why.
+    why. For large photos, `detail` says how closely the model looks at them.
     """
 
     audit: Audit = field(repr=False)
     outcome: Outcome | None = field(default=None, repr=False)
     withheld: str | None = field(default=None, repr=False)
+    detail: str | None = field(default=None, repr=False)
+    _run: tuple[Problem, Plan, Reading] = field(repr=False)
+
+    @public
+    def portable(self) -> TrainedModel:
+        """Return the model that an ONNX file can hold, with its own score from the same folds.
+
+        It uses the embedding of the whole photo alone.
+
+        Returns
+        -------
+        TrainedModel
+
+        Examples
+        --------
+        >>> portable = handlens.train("photos").portable()
+        >>> portable.score.n
+        36
+        >>> portable.save("my.onnx")
+        """
+        (problem, plan, reading), data = self._run, self.audit.data
+        if data.division:
+            raise UsageError(
+                f"this model learnt from each {data.division.noun} cut out of a photo, which an "
+                "ONNX file cannot do: train on photos of one each"
+            )
+        recipe = portable_recipe(self.recipe)
+        if recipe.steps[0] in problem.recipe.steps and problem.augmented is None:
+            problem = problem.of_steps(recipe)
+            table = replace(data.table, values=problem.values, columns=problem.columns)
+            data = replace(data, table=table)
+        else:
+            data = data.measured_by(recipe.steps, reading)
+            problem = replace(data.problem(recipe, reading), groups=problem.groups)
+        return _trained(data, replace(problem, most_references=_PORTABLE_REFERENCES), plan, reading)
+
+    @public
+    def save(self, path: PathLike) -> None:
+        """Write the model as one file.
+
+        Parameters
+        ----------
+        path : path
+            The file, best named like "my.lens". It replaces only another model. A name like
+            "my.onnx" gives the `portable` model.
+
+        Returns
+        -------
+        None
+
+        Examples
+        --------
+        >>> handlens.train("photos", pretrained=False).save("other.lens")
+        """
+        is_ready = self._run[0].most_references == _PORTABLE_REFERENCES
+        Model.save(self.portable() if is_onnx(Path(path)) and not is_ready else self, path)
 
     @property
     def held_out(self) -> HeldOutAnswers:
@@ -82,6 +147,8 @@ def train(
     groups: str | None = None,
     px_per_mm: float | None = None,
     epochs: int | None = None,
+    catch: str | Sequence[str] = (),
+    recall: float | None = None,
     folds: int = 5,
     repeats: int = 1,
     seed: int = 0,
@@ -99,6 +166,11 @@ def train(
         The recipe.
     method : str or Recipe, optional
         A paper's method, or a recipe of your own, in place of the preset.
+    catch : str or sequence of str, optional
+        Classes that must not be missed, such as defects. A photo that might be one is never "ok"
+        as another class. `score.catch` has the price.
+    recall : float, optional
+        The share of them to catch; 0.99 by default.
     learning_curve : bool
         Also measure the accuracy after training on fewer photos, for the report.
 
@@ -114,6 +186,7 @@ def train(
     (True, [], 36)
     """
     recipe = preset_recipe(preset, pretrained=pretrained, method=method, epochs=epochs)
+    recipe = catching(recipe, catch, recall)
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress, scheduler)
     model = train_recipe(
         data, recipe, plan, reading, groups=groups, px_per_mm=px_per_mm, with_curve=learning_curve
@@ -132,95 +205,66 @@ def train_recipe(
     groups: str | None = None,
     px_per_mm: float | None = None,
     with_curve: bool = False,
+    full_depth: bool = False,
 ) -> TrainedModel:
-    """Read, group, fit, score and audit: all of training, for Python, the command and the app."""
-    dataset = read_dataset(source)
+    """Read, group, fit, score and audit: all of training, for Python, the command and the app.
+
+    The general preset is adapted to the photos. With `full_depth` it keeps the whole network.
+    """
+    dataset, adapts = read_dataset(source), is_general(recipe)
+    if not isinstance(source, Dataset) and Path(source).suffix.lower() in TABLE_SUFFIXES:
+        dataset = with_checks(dataset)
+    check_catch(recipe, dataset.classes)
     (recipe,) = scaled_alike([sample.photo for sample in dataset.samples], recipe)
-    data = read_for_training(dataset, recipe.steps, groups, reading, px_per_mm)
-    fitted, withheld = np.flatnonzero(~data.for_test), _why_unscored(data)
-    design = None if withheld else design_for(data, plan)
-    problem = data.problem(recipe, reading, always_changed=not withheld)
-    if withheld:  # for want of whole groups to leave out, the tuning leaves out single pictures
-        problem = replace(problem, groups=data.grouping.duplicates)
-    model, left_out = fit_model(problem, data.table, data.grouping, fitted)
-    related = np.flatnonzero(data.for_test & np.isin(problem.groups, problem.groups[fitted]))
+    dataset = checked(dataset, recipe.steps, groups, px_per_mm)
+    known: Mapping[bytes, Floats] = {}
+    if adapts and recipe.pretrained and not full_depth:
+        recipe, known = shallowest(dataset, recipe, reading)
+    data = measured(dataset, recipe.steps, reading, known)
+    if withheld := why_unscored(data):
+        # For want of whole groups to leave out, the tuning leaves out single pictures.
+        problem = replace(data.problem(recipe, reading), groups=data.grouping.duplicates)
+    else:
+        check_scorable(data)
+        problem = data.problem(recipe, reading, always_changed=True)
+    may_tile = adapts and not withheld and loses_detail(data, recipe)
+    return _trained(data, problem, plan, reading, with_curve=with_curve, may_tile=may_tile)
+
+
+def _trained(
+    data: Labelled,
+    problem: Problem,
+    plan: Plan,
+    reading: Reading,
+    *,
+    with_curve: bool = False,
+    may_tile: bool = False,
+) -> TrainedModel:
+    rows, tried, run = np.flatnonzero(~data.for_test), problem, (problem, plan, reading)
+    model, fitted = fit_model(problem, data.table, data.grouping, rows)
+    if may_tile and not frame_suffices(fitted):
+        closer = look_closer(data, problem, rows, reading)
+        tried, problem, data = closer.tried, closer.problem, closer.data
+        model, fitted = fit_model(problem, data.table, data.grouping, rows)
+    detail = detail_in_words(model.recipe, tried_tiles=tried is not run[0]) if may_tile else None
+    related = np.flatnonzero(data.for_test & np.isin(problem.groups, problem.groups[rows]))
     seen = model.seen.with_relatives(
-        [data.samples[row].group for row in fitted], [data.table.digests[row] for row in related]
+        [data.samples[row].group for row in rows], [data.table.digests[row] for row in related]
     )
     model = replace(model, seen=seen, skipped=data.skipped)
     beliefs = np.full((len(data.labels), len(data.classes)), np.nan)
-    beliefs[fitted] = left_out
-    if design is None:
+    beliefs[rows] = fitted.left_out
+    if withheld := why_unscored(data):
         audit = audit_of(data, beliefs, model.judge.novelty)
-        return TrainedModel(**vars(model), audit=audit, withheld=withheld)
-    answers, score = _scored(model, problem, design, reading)
-    curve = curve_of(problem, design, answers) if with_curve else []
+        return TrainedModel(**vars(model), audit=audit, withheld=withheld, _run=run)
+    design = design_for(data, plan)
+    answers, score = _scored(model, problem if design.given else tried, design, reading)
+    curve = curve_of(tried, design, answers) if with_curve else []
     model = replace(model, score=score, curve=curve)
     beliefs[design.scored] = answers.probabilities.mean(axis=0)
     audit, leaked = audit_of(data, beliefs, model.judge.novelty), data.paths(design.leaked)
     outcome = Outcome(score, leaked, True, model, audit, data, design.scored, design.folds, answers)
-    return TrainedModel(**vars(model), audit=audit, outcome=outcome)
-
-
-def read_for_training(
-    data: PathLike | Dataset,
-    steps: Sequence[Step],
-    groups: str | None,
-    reading: Reading,
-    px_per_mm: float | None = None,
-) -> Labelled:
-    """Measure DATA, refusing it as early as possible if it cannot be trained on."""
-    if px_per_mm is not None and not any(SUBJECTS[step.subject].to_scale for step in steps):
-        raise UsageError("this recipe measures no lengths in mm: leave out --px-per-mm")
-    dataset = with_named_groups(read_dataset(data).at_scale(px_per_mm), groups)
-    held_out = held_out_split(dataset.samples)
-    given = [sample for sample in dataset.samples if sample.split != held_out]
-    check_classes(dataset.classes, given, may_show_many=division_of(steps) is not None)
-    labelled = measure_dataset(dataset, steps, reading)
-    readable = [sample for sample in labelled.samples if sample.split != held_out]
-    check_classes(
-        dataset.classes,
-        readable,
-        [item for item in labelled.skipped if item not in dataset.skipped],
-    )
-    return labelled
-
-
-def _why_unscored(data: Labelled) -> str | None:
-    """Say why these photos can be learnt from but not scored, if that is so."""
-    rows = np.flatnonzero(~data.for_test)
-    if not (lone := untestable(data, rows)):
-        return None
-    if data.division:
-        return data.division.one_photo.format(quoted(lone))
-    numbers = [data.classes.index(name) for name in lone]
-    pictures, specimens = (
-        data.group_counts(kind, rows)[numbers]
-        for kind in (data.grouping.duplicates, data.grouping.specimens)
-    )
-    if (pictures == 1).any() or (specimens > 1).any():
-        return None  # `check_groups` refuses these
-    return (
-        f"all photos of {quoted(lone)} are shots or edited copies of one specimen, so a score "
-        "would flatter: add photos of others, and train again. If they do show different "
-        'specimens, say so with --groups ".+"'
-    )
-
-
-def design_for(data: Labelled, plan: Plan) -> Design:
-    """Honour a given test split, or else deal folds."""
-    held_out, for_test = held_out_split(data.samples), data.for_test
-    check_groups(data, np.flatnonzero(~for_test))
-    design = Design.of(plan, data.labels, data.grouping.groups, for_test, held_out)
-    if len(design.leaked):
-        logging.getLogger("handlens").warning(
-            "Left out of the score: %s in the %s split with a copy, or the same group, among the "
-            "training photos, such as %s.",
-            counted(len(design.leaked), "photo"),
-            held_out,
-            data.paths(design.leaked)[0],
-        )
-    return design
+    return TrainedModel(**vars(model), audit=audit, outcome=outcome, detail=detail, _run=run)
 
 
 def _scored(
@@ -233,6 +277,7 @@ def _scored(
     else:
         answers = held_out_answers(problem, design, progress=reading.progress)
     labels = problem.labels[rows]
-    score = score_of(problem.classes, labels, answers, problem.groups[rows], design.method)
+    results = problem.classes, labels, answers, problem.groups[rows]
     steadiness = steadiness_of(labels, answers, changed.sources) if changed else None
-    return answers, replace(score, steadiness=steadiness)
+    catch = catch_of(model.recipe, *results)
+    return answers, replace(score_of(*results, design.method), steadiness=steadiness, catch=catch)

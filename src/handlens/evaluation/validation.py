@@ -35,8 +35,8 @@ class Design:
     """Which rows of a data set are learnt from, and which are scored in which fold.
 
     `folds` has shape (repeats, scored). With `given`, the scored rows are a test split and stand
-    apart from the `fitted` ones; otherwise they are the same rows. The rows `leaked` were given
-    for testing, but share a group with fitted ones.
+    apart from the `fitted` ones; otherwise they are the same rows, or the check photos among them.
+    The rows `leaked` were given for testing, but share a group with fitted ones.
     """
 
     fitted: Integers
@@ -48,7 +48,13 @@ class Design:
 
     @classmethod
     def of(
-        cls, plan: Plan, labels: Integers, groups: Integers, for_test: Mask, split: str | None
+        cls,
+        plan: Plan,
+        labels: Integers,
+        groups: Integers,
+        for_test: Mask,
+        split: str | None,
+        is_check: Mask | None = None,
     ) -> Self:
         fitted = np.flatnonzero(~for_test)
         related = np.isin(groups, groups[fitted])
@@ -57,12 +63,14 @@ class Design:
             folds = np.zeros((1, len(scored)), int)
             return cls(fitted, scored, leaked, folds, True, f"the given {split} split")
         seeds = range(plan.seed, plan.seed + plan.repeats)
+        scored = fitted if is_check is None else fitted[is_check[fitted]]
         folds = np.stack(
-            [assign_folds(labels[fitted], groups[fitted], plan.folds, seed) for seed in seeds]
+            [assign_folds(labels[scored], groups[scored], plan.folds, seed) for seed in seeds]
         )
         repeated = f", repeated {plan.repeats} times" if plan.repeats > 1 else ""
-        method = f"{folds.max() + 1}-fold cross-validation{repeated}, seed {plan.seed}"
-        return cls(fitted, fitted, leaked, folds, False, method)
+        among = "" if is_check is None else " of the check photos, which were drawn at random"
+        method = f"{folds.max() + 1}-fold cross-validation{among}{repeated}, seed {plan.seed}"
+        return cls(fitted, scored, leaked, folds, False, method)
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +117,7 @@ def held_out_answers(
     for repeat, fold in tracked(rounds, "Scoring", len(rounds), show=progress):
         asked = folds[repeat] == fold
         test = asked[: len(scored)]
-        rows = design.fitted if design.given else design.fitted[~test]
+        rows = design.fitted[~np.isin(problem.groups[design.fitted], problem.groups[scored[test]])]
         rows = rows if thin is None else thin(rows)
         # When groups span classes, a fold can hold all of a class. It is then never predicted.
         known = np.unique(labels[rows])

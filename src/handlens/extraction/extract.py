@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from typing import IO
@@ -26,6 +26,7 @@ from handlens.support.errors import UnreadablePhotoError
 from handlens.support.typed import Array, Floats, Integers
 
 _LOOKS = np.dtype([("sketch", SKETCH), ("fingerprint", FINGERPRINT)])
+_NO_PHOTO = bytes(32)
 
 
 @dataclass(frozen=True)
@@ -61,10 +62,12 @@ def measure_photos(
     sketches: bool = False,
     dtype: str = "float32",
     changes: Sequence[Change] | None = None,
+    known: Mapping[bytes, Floats] | None = None,
 ) -> Iterator[Measured | Skipped]:
     """Yield each photo's measurements, or why it has none, in order.
 
-    With `changes`, each photo is measured after its change.
+    With `changes`, each photo is measured after its change. `known` has the values of photos that
+    were measured already, by their digests.
     """
     values_key = cache_key([dtype, [asdict(step) for step in steps]])
     looks_key = cache_key(str(_LOOKS))
@@ -76,7 +79,9 @@ def measure_photos(
         try:
             with photo.opened() as (content, digest):
                 stored = cache.get(digest, key)
-                values = None if stored is None else np.frombuffer(stored, dtype)
+                values = (
+                    (known or {}).get(digest) if stored is None else np.frombuffer(stored, dtype)
+                )
                 stored = cache.get(digest, looks_key) if sketches else None
                 looks = None if stored is None else np.frombuffer(stored, _LOOKS)
                 wanted = steps if values is None else [], sketches and looks is None
@@ -110,16 +115,17 @@ def extract(
     *,
     sketches: bool = False,
     dtype: str = "float32",
+    known: Mapping[bytes, Floats] | None = None,
 ) -> FeatureTable:
     """Collect `measure_photos` into one table."""
-    columns = columns_of(steps)
+    columns = remembered_columns(steps, reading)
     values = np.empty((len(photos), len(columns.names)), dtype)
     records, fingerprints = (
         np.zeros(len(photos) if sketches else 0, kind) for kind in (SKETCH, FINGERPRINT)
     )
     kept: list[int] = []
     digests, skipped = [], []
-    rows = measure_photos(photos, steps, reading, sketches=sketches, dtype=dtype)
+    rows = measure_photos(photos, steps, reading, sketches=sketches, dtype=dtype, known=known)
     for index, row in enumerate(rows):
         if isinstance(row, Skipped):
             skipped.append(row)
@@ -139,6 +145,17 @@ def extract(
         fingerprints[:count],
         skipped,
     )
+
+
+def remembered_columns(steps: Sequence[Step], reading: Reading) -> Columns:
+    """Return `columns_of` through the cache, so that a run on cached photos loads no network."""
+    key = cache_key([asdict(step) for step in steps])
+    with closing(FeatureCache(enabled=reading.cache and not are_private(steps))) as cache:
+        if (stored := cache.get(_NO_PHOTO, key)) is not None:
+            return Columns(*json.loads(stored))
+        columns = columns_of(steps)
+        cache.put(_NO_PHOTO, key, json.dumps([columns.names, columns.steps]).encode())
+        return columns
 
 
 def _compute(

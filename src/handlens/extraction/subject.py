@@ -16,7 +16,8 @@ type Selector = Callable[[Step, str], bool]
 
 def is_embedding_summary(step: Step, name: str) -> bool:
     """Select the pretrained network's last word on the whole subject."""
-    return step.region != "foreground" and name.startswith(("dinov2_class", "dinov2_block12_mean"))
+    last_mean = f"dinov2_block{step.options.get('depth', 12)}_mean"
+    return step.region != "foreground" and name.startswith(("dinov2_class", last_mean))
 
 
 def is_coarse_look(step: Step, name: str) -> bool:

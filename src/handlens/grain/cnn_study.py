@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from handlens.evaluation.metrics import score_of
-from handlens.evaluation.training import read_for_training
+from handlens.evaluation.readiness import read_for_training
 from handlens.evaluation.validation import Answers
 from handlens.extraction.extract import extract
 from handlens.extraction.workers import Reading

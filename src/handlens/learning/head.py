@@ -35,6 +35,8 @@ class TrainingSet:
         Some of the photos in other light, or saved again.
     asked
         If the head will not be kept, the tables of all rows that it will be asked about.
+    stepped
+        The columns of which it matters only whether they pass some level.
     """
 
     values: Floats | Rows
@@ -47,6 +49,7 @@ class TrainingSet:
     measured: Mask
     changed: Changed | None = None
     asked: Sequence[Floats] | None = None
+    stepped: Mask | None = None
 
 
 class Head(ABC):

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from handlens.learning.catching import Catcher
 from handlens.learning.head import Head
 from handlens.learning.novelty import Novelty
 from handlens.learning.stored import Stored, Tree
@@ -21,11 +22,13 @@ class Judge:
     head: Head
     novelty: Novelty
     least_confidence: float
+    catcher: Catcher | None = None
 
     @classmethod
     def load(cls, stored: Stored, kind: type[Head], width: int, classes: int) -> Self:
         head, novelty = kind.load(stored / "head", width, classes), Novelty.load(stored / "novelty")
-        judge = cls(head, novelty, stored.number("least_confidence"))
+        catcher = Catcher.load(stored / "catcher", classes) if "catcher/wanted" in stored else None
+        judge = cls(head, novelty, stored.number("least_confidence"), catcher)
         if judge.decide(np.zeros((1, width), np.float32))[0].shape != (1, classes):
             raise ValueError("the head does not fit the classes")
         return judge
@@ -35,11 +38,15 @@ class Judge:
             "head": self.head.saved(),
             "novelty": self.novelty.saved(),
             "least_confidence": self.least_confidence,
+            "catcher": self.catcher.saved() if self.catcher else None,
         }
 
     def decide(self, values: Floats) -> tuple[Floats, Integers]:
         """Return probabilities of shape (rows, classes), and each row's index into `STATUSES`."""
-        return self.head.decide(values, self.novelty, self.least_confidence)
+        probabilities, statuses = self.head.decide(values, self.novelty, self.least_confidence)
+        if self.catcher:
+            statuses = self.catcher.held_back(probabilities, statuses)
+        return probabilities, statuses
 
 
 def least_confidence(left_out: Floats, labels: Integers) -> float:

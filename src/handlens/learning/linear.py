@@ -48,6 +48,7 @@ class LinearHead(Head):
             weights=training.weights,
             rooted=training.measured,
             changed=training.changed,
+            stepped=training.stepped,
         )
 
     @classmethod

@@ -83,6 +83,7 @@ def fit_linear(
     weights: Sequence[float],
     rooted: Mask,
     changed: Changed | None = None,
+    stepped: Mask | None = None,
 ) -> tuple[LinearHead, Floats]:
     """Return a head, and each row's probabilities from a fit without its group.
 
@@ -100,8 +101,12 @@ def fit_linear(
         The skewed features, of which the square root is taken.
     changed : optional
         Some of the photos in other light, or saved again. The head learns to ignore that.
+    stepped : array of shape (features,), optional
+        The features of which it matters only whether they pass some level.
     """
     scaler = Scaler.fit(values, rooted)
+    if stepped is not None and stepped.any():
+        scaler = scaler.stepped(values, labels, stepped)
     problem = _Problem(labels, groups, np.bincount(labels).astype(float))
     rows = _tuning_rows(labels)
     sample = _Problem(labels[rows], groups[rows], np.bincount(labels[rows]).astype(float))
@@ -201,7 +206,7 @@ def _tune(loss: _Loss, start: _Weights, photos: int) -> tuple[Floats, float]:
     weights = start
     penalty = best_penalty(weights, _FIRST_PENALTY)
     for family in reversed(range(len(weights) if len(weights) > 1 else 0)):
-        for factor in (_WEIGHT_STEP, 1 / _WEIGHT_STEP):
+        for factor in (_WEIGHT_STEP, 1 / _WEIGHT_STEP) if weights[family] else ():
             trial = (*weights[:family], weights[family] * factor, *weights[family + 1 :])
             if loss(trial, penalty) < loss(weights, penalty) - margin:
                 weights = trial

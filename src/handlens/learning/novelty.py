@@ -17,7 +17,7 @@ from handlens.support.typed import Array, Floats, Integers, Mask
 #: A quantile of the training photos' distances, and a margin on it. Other subjects lie several
 #: times as far away, so the margin costs little and spares small sets, whose quantile is uncertain.
 USUAL_REACH = (0.975, 1.1)
-_MOST_REFERENCES = 4000
+MOST_REFERENCES = 4000
 _LIMIT = 8
 _DAMPING = 8
 
@@ -45,12 +45,13 @@ class Novelty:
         measured: bool,
         rule: Sequence[float] = USUAL_REACH,
         changed: Changed | None = None,
+        most_references: int = MOST_REFERENCES,
     ) -> Self:
         """Take the reach from how far each photo lies from the photos of all other groups.
 
         Measurements count less, the more they differ in the `changed` photos.
         """
-        kept = np.random.default_rng(0).permutation(len(values))[:_MOST_REFERENCES]
+        kept = np.random.default_rng(0).permutation(len(values))[:most_references]
         before = values[changed.sources][:, columns] if changed else None
         values, groups = values[kept], groups[kept]
         scaler = Scaler.fit(values[:, columns], np.ones(len(columns), bool)) if measured else None

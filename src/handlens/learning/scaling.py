@@ -7,10 +7,10 @@ import numpy as np
 
 from handlens.learning.rows import Rows, in_parts
 from handlens.learning.stored import Stored, Tree
-from handlens.support.typed import Floats, Mask
+from handlens.support.typed import Floats, Integers, Mask
 
 #: Standard scores are cut here, so that no single odd measurement can decide.
-_LIMIT = 4
+LIMIT = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +45,33 @@ class Scaler:
             stored.array("inverse_spread", "f8", width),
         )
 
+    def stepped(self, values: Floats | Rows, labels: Integers, columns: Mask) -> Self:
+        """Return a scaler under which these columns are soft steps, where the classes part best.
+
+        A faint defect and a glaring one then count alike.
+        """
+        centre, inverse_spread = self.centre.copy(), self.inverse_spread.copy()
+        table = np.concatenate([values[part][:, columns] for part in in_parts(len(values))])
+        shares = np.eye(labels.max() + 1)[labels] / np.bincount(labels)
+        near = max(1, int(np.bincount(labels).min()) // 8)
+        for column, cells in zip(
+            np.flatnonzero(columns), _evened(table, self.rooted[columns]).T, strict=True
+        ):
+            order = np.argsort(cells, kind="stable")
+            below, rising = np.cumsum(shares[order], axis=0)[:-1], cells[order]
+            purity = sum(
+                np.square(side).sum(axis=1) / side.sum(axis=1) for side in (below, 1 - below)
+            )
+            cut = int(np.argmax(purity * (np.diff(rising) > 0)))
+            width = rising[min(cut + 1 + near, len(rising) - 1)] - rising[max(cut - near, 0)]
+            centre[column] = rising[cut : cut + 2].mean()
+            inverse_spread[column] = 2 * LIMIT / (width or np.inf)
+        return type(self)(self.rooted, centre, inverse_spread)
+
     def saved(self) -> Tree:
         return {"rooted": self.rooted, "centre": self.centre, "inverse_spread": self.inverse_spread}
 
-    def apply(self, values: Floats, limit: float = _LIMIT) -> Floats:
+    def apply(self, values: Floats, limit: float = LIMIT) -> Floats:
         scaled = _evened(values, self.rooted)
         scaled -= self.centre
         scaled *= self.inverse_spread

@@ -42,14 +42,16 @@ def read_archive[Built](
     version: int,
     build: Callable[[Mapping[str, Any], Mapping[str, Array]], Built],
     fields: Collection[str] | None = None,
+    source: Path | BinaryIO | None = None,
 ) -> Built:
     """Return what `build` makes of the manifest and arrays. Any failure is one clear line.
 
-    `fields` lists what the manifest may hold, beside its format and writer.
+    `fields` lists what the manifest may hold, beside its format and writer. With a `source`, that
+    is read, and `path` only names it.
     """
     later_writer = None
     try:
-        with zipfile.ZipFile(path) as archive:
+        with zipfile.ZipFile(source or path) as archive:
             manifest = read_manifest(archive)
             if manifest["format"] != kind:
                 raise ValueError("another kind of file")
@@ -114,7 +116,7 @@ def read_arrays(archive: zipfile.ZipFile) -> dict[str, Array]:
     return {name.removesuffix(".npy"): _array(archive, name) for name in names}
 
 
-def is_kind(path: Path, kind: str) -> bool:
+def is_kind(path: Path | BinaryIO, kind: str) -> bool:
     """Tell whether a file is an archive whose manifest gives this `format`."""
     try:
         with zipfile.ZipFile(path) as archive:

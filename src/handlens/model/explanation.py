@@ -12,7 +12,7 @@ from handlens.extraction.steps import Columns, Step
 from handlens.extraction.workers import Reading
 from handlens.learning.linear import LinearHead
 from handlens.model.file import as_model
-from handlens.model.heat import heat_map, heated
+from handlens.model.heat import Margin, heat_map, heated
 from handlens.model.model import Model, verdict
 from handlens.model.prediction import Prediction
 from handlens.model.recipe import families_of, measurements_of
@@ -125,7 +125,8 @@ def explain(
         raise HandlensError(f"{source.path}: {table.skipped[0].reason}")
     values = table.values[0]
     best, second = np.argsort(-head.scores(table.values)[0], kind="stable")[:2].tolist()
-    parts = head.parts(table.values, np.array([best]), np.array([second]))[0]
+    margin = Margin(head, values, best, second)
+    parts = margin.parts(values)
     baseline = float(head.intercepts[best] - head.intercepts[second])
     totals = np.bincount(families_of(model.recipe, table.columns), parts)
     return Explanation(
@@ -136,7 +137,7 @@ def explain(
         families=dict(zip(model.recipe.families, totals.tolist(), strict=True)),
         measurements=_telling(model, table.columns, values, parts, [best, second]),
         parts=dict(zip(table.columns.names, parts.tolist(), strict=True)),
-        heat=heat_map(model.recipe, head, table.columns, source, best, second, jobs),
+        heat=heat_map(model.recipe, table.columns, margin, source, jobs),
         photo=source,
     )
 

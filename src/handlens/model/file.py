@@ -1,5 +1,6 @@
 """The model file; docs/model-file.md describes it."""
 
+import io
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,10 +24,10 @@ from handlens.support.public import public
 from handlens.support.schema import TEXT, list_of
 from handlens.support.typed import Array, PathLike
 
-FORMAT, FORMAT_VERSION = "handlens-model", 2
+FORMAT, FORMAT_VERSION = "handlens-model", 3
 #: Other programs would take a file with such a name for their own, and fail on it.
 _OTHER_FORMATS = (
-    ".ckpt .csv .gallery .h5 .htm .html .joblib .json .keras .mlmodel .mlpackage .npy .npz .onnx "
+    ".ckpt .csv .gallery .h5 .htm .html .joblib .json .keras .mlmodel .mlpackage .npy .npz "
     ".pb .pdf .pickle .pkl .pt .pth .safetensors .tflite .xlsx"
 )
 _FIELDS = ("classes", "recipe", "needs_same_rig", "score", "learning_curve")
@@ -35,7 +36,7 @@ _FIELDS = ("classes", "recipe", "needs_same_rig", "score", "learning_curve")
 def check_model_output(path: Path) -> None:
     """Refuse a path that cannot be written, holds anything but a model, or names another format."""
     check_output(path)
-    if path.exists() and path.stat().st_size and not is_kind(path, FORMAT):
+    if path.exists() and path.stat().st_size and not _is_model(path):
         raise HandlensError(f"{path} exists and is not a handlens model: choose another name")
     if path.suffix.lower() in _OTHER_FORMATS.split():
         raise UsageError(
@@ -65,7 +66,30 @@ def save(model: Model, path: Path) -> None:
     arrays = flattened({"judge": model.judge.saved(), "seen": hashes, "ranges": model.ranges})
     check_model_output(path)
     with atomic_write(path, private=are_private(model.recipe.steps)) as stream:
-        write_archive(stream, manifest, arrays)
+        if is_onnx(path):
+            from handlens.model.portable import portable_file
+
+            write_archive(archive := io.BytesIO(), manifest, arrays)
+            stream.write(portable_file(model, archive.getvalue()))
+        else:
+            write_archive(stream, manifest, arrays)
+
+
+def is_onnx(path: Path) -> bool:
+    return path.suffix.lower() == ".onnx"
+
+
+def _archive_in(path: Path) -> Path | io.BytesIO:
+    """Return a model's archive: the file itself, or the copy that an ONNX file carries."""
+    if not is_onnx(path):
+        return path
+    from handlens.model.portable import carried_archive
+
+    return io.BytesIO(carried_archive(path))
+
+
+def _is_model(path: Path) -> bool:
+    return is_kind(_archive_in(path), FORMAT)
 
 
 @public
@@ -89,7 +113,7 @@ def load(path: PathLike) -> Model:
     path = Path(path)
     if not path.is_file():
         raise HandlensError(f"there is no model file {path}: `handlens train` makes one")
-    return read_archive(path, FORMAT, FORMAT_VERSION, _model, _FIELDS)
+    return read_archive(path, FORMAT, FORMAT_VERSION, _model, _FIELDS, _archive_in(path))
 
 
 def as_model(model: Model | PathLike) -> Model:

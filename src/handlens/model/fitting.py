@@ -1,17 +1,19 @@
 """A recipe, fitted to a feature table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from handlens.catalog import HEADS
 from handlens.extraction.extract import FeatureTable
 from handlens.extraction.steps import Columns
+from handlens.learning.catching import Catcher
 from handlens.learning.head import TrainingSet
 from handlens.learning.judge import Judge, least_confidence
-from handlens.learning.novelty import Novelty
+from handlens.learning.novelty import MOST_REFERENCES, Novelty
 from handlens.learning.rows import Rows
 from handlens.learning.steadying import Changed
 from handlens.model.augmentation import Augmented
@@ -19,17 +21,31 @@ from handlens.model.model import Model
 from handlens.model.recipe import Recipe, families_of, likeness_of, measurements_of
 from handlens.splits.groups import Grouping
 from handlens.splits.seen import Seen
-from handlens.support.typed import Floats, Integers
+from handlens.support.typed import Floats, Integers, Mask
 
 _USUAL_RANGE = (0.1, 0.5, 0.9)
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """`left_out` has each training row's probabilities from a fit without its group."""
+    """`left_out` has each training row's probabilities from a fit without its group.
+
+    `labels` has each row's index into those.
+    """
 
     judge: Judge
     left_out: Floats
+    labels: Integers
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.left_out.argmax(axis=1) == self.labels))
+
+    @property
+    def loss(self) -> float:
+        """The mean log loss of the left-out probabilities."""
+        shares = self.left_out[np.arange(len(self.labels)), self.labels]
+        return float(-np.log(shares + 1e-12).mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +63,34 @@ class Problem:
     groups: Integers
     augmented: Augmented | None = None
     changed: Changed | None = None
+    most_references: int = MOST_REFERENCES
+
+    def of_steps(self, recipe: Recipe) -> Self:
+        """Return the problem of a recipe that has only some of these steps."""
+        kept, columns = self.columns.of_steps([*map(self.recipe.steps.index, recipe.steps)])
+        changed = self.changed and replace(self.changed, values=self.changed.values[:, kept])
+        values = self.values[:, kept]
+        return replace(self, recipe=recipe, columns=columns, values=values, changed=changed)
 
     def fit(self, rows: Integers, *, to_keep: bool = False) -> Fitted:
         """Make every choice, thresholds included, from these rows alone, for their classes.
 
         Unless it is `to_keep`, the fit need only answer for this problem's own photos.
+        """
+        weights = [self.recipe.weights[family] for family in self.recipe.families]
+        return self.fit_weighted(rows, families_of(self.recipe, self.columns), weights, to_keep)
+
+    def fit_weighted(
+        self,
+        rows: Integers,
+        families: Integers,
+        weights: Sequence[float],
+        to_keep: bool,
+        stepped: Mask | None = None,
+    ) -> Fitted:
+        """As `fit`, where `families` has each column's index into `weights`.
+
+        `stepped` is as in `TrainingSet`.
         """
         known = np.unique(self.labels[rows])
         values = self.values if len(rows) == len(self.values) else Rows(self.values, rows)
@@ -68,16 +107,21 @@ class Problem:
             groups,
             classes=[self.classes[label] for label in known],
             choices=recipe.choices,
-            weights=[recipe.weights[family] for family in recipe.families],
-            families=families_of(recipe, self.columns),
+            weights=weights,
+            families=families,
             measured=measurements_of(recipe, self.columns),
             changed=self.changed and self.changed.of_rows(rows),
             asked=None if to_keep else asked,
+            stepped=stepped,
         )
         head, left_out = HEADS[recipe.head].fit(training)
         novelty = self.fit_novelty(values, groups, training.changed)
-        judge = Judge(head, novelty, least_confidence(left_out, training.labels))
-        return Fitted(judge, left_out[: len(rows)])
+        cut, left_out = least_confidence(left_out, training.labels), left_out[: len(rows)]
+        catcher, wanted = None, np.isin(training.classes, recipe.catch)
+        if wanted.any():
+            photos = training.labels[: len(rows)], groups[: len(rows)]
+            catcher = Catcher.fit(left_out, *photos, wanted, recipe.recall)
+        return Fitted(Judge(head, novelty, cut, catcher), left_out, training.labels[: len(rows)])
 
     def fit_novelty(
         self, values: Floats | Rows, groups: Integers, changed: Changed | None = None
@@ -91,6 +135,7 @@ class Problem:
             measured=measured,
             rule=self.recipe.reach,
             changed=changed,
+            most_references=self.most_references,
         )
 
     @cached_property
@@ -100,8 +145,8 @@ class Problem:
 
 def fit_model(
     problem: Problem, table: FeatureTable, grouping: Grouping, rows: Integers
-) -> tuple[Model, Floats]:
-    """Return a model, as yet without a score, of these `rows`; and their left-out probabilities."""
+) -> tuple[Model, Fitted]:
+    """Return a model, as yet without a score, of these `rows`; and its fit."""
     recipe, classes, labels, fitted = (
         problem.recipe,
         problem.classes,
@@ -116,4 +161,4 @@ def fit_model(
         np.quantile(measured[labels[rows] == k], _USUAL_RANGE, axis=0) for k in range(len(classes))
     ]
     model = Model(list(classes), None, recipe, fitted.judge, seen, np.array(ranges, np.float32))
-    return model, fitted.left_out
+    return model, fitted

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from handlens.descriptors.embedding import BLOCKS
 from handlens.extraction.steps import Step
 from handlens.model.recipe import Recipe
 
@@ -64,3 +65,37 @@ HALVES = {
     "descriptors": replace(GENERAL.without("embedding"), name="descriptors"),
     "embedding": replace(GENERAL.without("colour", "texture", "shape", "layout"), name="embedding"),
 }
+
+
+def is_general(recipe: Recipe) -> bool:
+    """Tell whether this is the general preset, which training may adapt to the photos."""
+    kinds = GENERAL, GENERAL.without("embedding")
+    return replace(recipe, catch=(), recall=GENERAL.recall) in kinds
+
+
+def depth_of(recipe: Recipe) -> int | None:
+    """Return how many of the network's blocks see the whole frame, if any do."""
+    steps = (step for step in recipe.steps if step.descriptor == "dinov2_embedding")
+    return next((step.options.get("depth", BLOCKS[-1]) for step in steps), None)
+
+
+def at_depth(recipe: Recipe, depth: int) -> Recipe:
+    """Return the recipe with an embedding from only this many of the network's blocks."""
+    steps = [
+        replace(step, options={**step.options, "depth": depth})
+        if step.descriptor == "dinov2_embedding"
+        else step
+        for step in recipe.steps
+    ]
+    return replace(recipe, steps=steps)
+
+
+def portable_recipe(recipe: Recipe) -> Recipe:
+    """Return the recipe that an ONNX file can hold in this one's place: the embedding alone."""
+    (step,) = HALVES["embedding"].steps
+    steps = [replace(step, view=step.view.decoded_like(recipe.view))]
+    return replace(HALVES["embedding"], steps=steps, catch=recipe.catch, recall=recipe.recall)
+
+
+def is_portable(recipe: Recipe) -> bool:
+    return recipe.head == "linear" and recipe.steps == portable_recipe(recipe).steps

@@ -33,4 +33,10 @@ def _step_from_version_1(stored: Manifest) -> Manifest:
     return step | {"region": "tiles"} if tiled else step
 
 
-_MIGRATIONS = [_from_version_1]
+def _from_version_2(manifest: Manifest) -> Manifest:
+    """Version 2 could not be asked for a recall."""
+    recipe, score = {"catch": [], "recall": 0.99, **manifest["recipe"]}, manifest["score"]
+    return {**manifest, "recipe": recipe, "score": score and {"catch": None, **score}}
+
+
+_MIGRATIONS = [_from_version_1, _from_version_2]

@@ -129,6 +129,8 @@ def verdict(model: Model, path: str, values: Floats) -> Prediction:
     """Return the model's answer for one row of measurements."""
     (shares,), (status,) = model.judge.decide(values[None])
     best, second = np.argsort(-shares, kind="stable")[:2]
+    if (catcher := model.judge.catcher) and catcher.suspects(shares[None])[0]:
+        second = (shares * catcher.wanted).argmax()
     reasons = (
         None,
         f"it could also be {model.classes[second]}",

@@ -1,9 +1,11 @@
 """From the names and options that users give to a recipe."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from handlens.catalog import HEADS, METHODS, PRESETS, UNPRETRAINED
 from handlens.model.recipe import Recipe, check_recipe, is_pretrained
+from handlens.photos.find import normalised
 from handlens.support.errors import UnknownNameError, UsageError
 from handlens.support.public import public
 
@@ -41,6 +43,19 @@ def preset_recipe(
         raise UnknownNameError("preset", name, PRESETS)
     recipe = _recipe_of(name if method is None else method, pretrained)
     return replace(recipe, choices=HEADS[recipe.head].prepared(recipe.choices, epochs))
+
+
+def catching(recipe: Recipe, catch: str | Sequence[str], recall: float | None) -> Recipe:
+    """Return the recipe that catches this share of these classes."""
+    if not catch:
+        if recall is not None:
+            raise UsageError("a recall needs the class that must not be missed: give --catch")
+        return recipe
+    names = [catch] if isinstance(catch, str) else catch
+    if not isinstance(names, Sequence) or not all(isinstance(name, str) for name in names):
+        raise UsageError("catch must be the name of a class, or a list of names")
+    wanted = recipe.recall if recall is None else recall
+    return replace(recipe, catch=[*dict.fromkeys(map(normalised, names))], recall=wanted)
 
 
 def _recipe_of(method: str | Recipe, pretrained: bool) -> Recipe:

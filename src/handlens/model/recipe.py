@@ -12,6 +12,7 @@ from handlens.catalog import AUGMENTERS, DESCRIPTORS, HEADS, METHODS, PRESETS, S
 from handlens.descriptors.descriptor import EMBEDDING, PIXELS
 from handlens.extraction.steps import Columns, Step, columns_of, measure
 from handlens.extraction.subject import Subject
+from handlens.learning.catching import USUAL_RECALL
 from handlens.learning.novelty import USUAL_REACH
 from handlens.photos.view import View
 from handlens.support.errors import UnknownNameError, UsageError
@@ -33,7 +34,7 @@ class Recipe:
     name : str
         What reports call it.
     steps : sequence of Step
-        The measurements. They must all have one view.
+        The measurements.
     weights : dict, optional
         For each family of steps, where the linear head's search for its weight starts. The
         default is 1.
@@ -52,6 +53,8 @@ class Recipe:
         The name of a way to vary the training photos, such as "ortho".
     augmented_per_class : int
         About how many varied photos of each class are learnt from as well.
+    catch, recall
+        As for `train`.
 
     Examples
     --------
@@ -72,13 +75,18 @@ class Recipe:
     in_mm: bool = False
     augmenter: str | None = None
     augmented_per_class: int = 0
+    catch: Sequence[str] = ()
+    recall: float = USUAL_RECALL
 
     def __post_init__(self) -> None:
         given = list(self.steps) if isinstance(self.steps, Sequence) else []
         if not 0 < len(given) <= _MOST_STEPS or not all(isinstance(step, Step) for step in given):
             raise UsageError(f"a recipe's steps must be a list of 1 to {_MOST_STEPS} handlens.Step")
-        if len({step.view for step in given}) > 1:
-            raise UsageError("a recipe's steps must all have one view")
+        if not 0.5 <= self.recall < 1:
+            raise UsageError(
+                f"the recall must be from 50% to just under 100%, not {100 * self.recall:g}%"
+            )
+        object.__setattr__(self, "catch", tuple(self.catch))
         steps = [
             replace(step, family=step.family or DESCRIPTORS[step.descriptor].family)
             for step in given
@@ -100,9 +108,8 @@ class Recipe:
 
     @property
     def view(self) -> View:
-        """The view that all steps share."""
-        (view,) = {step.view for step in self.steps}
-        return view
+        """The view of the first step."""
+        return self.steps[0].view
 
     @property
     def subjects(self) -> dict[str, Subject]:
@@ -117,8 +124,8 @@ class Recipe:
     @property
     def needs_same_rig(self) -> bool:
         """Whether sizes in the photo's own pixels count, so that the camera must not move."""
-        sized = any(DESCRIPTORS[step.descriptor].dimensions for step in self.steps)
-        return sized and self.view.fit == "full" and not self.in_mm
+        sized = (step for step in self.steps if DESCRIPTORS[step.descriptor].dimensions)
+        return any(step.view.fit == "full" for step in sized) and not self.in_mm
 
     def without(self, *families: str) -> Self:
         """Return this recipe without some families of steps.

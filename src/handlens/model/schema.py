@@ -5,7 +5,7 @@ A change here is a new format version, with a step in `migrations.py`.
 
 from handlens.extraction.steps import Step
 from handlens.model.recipe import Recipe
-from handlens.model.score import ClassScore, CurvePoint, Score, Steadiness
+from handlens.model.score import Catch, ClassScore, CurvePoint, Score, Steadiness
 from handlens.photos.view import View
 from handlens.support.schema import (
     ANYTHING,
@@ -51,6 +51,8 @@ RECIPE = record(
     in_mm=FLAG,
     augmenter=optional(TEXT),
     copies=WHOLE,
+    catch=list_of(TEXT),
+    recall=NUMBER,
 )
 _CLASS_SCORE = record(
     ClassScore,
@@ -68,6 +70,18 @@ _STEADINESS = record(
     unchanged_accuracy=NUMBER,
     ok_share=NUMBER,
     ok_wrong_share=NUMBER,
+)
+_CATCH = record(
+    Catch,
+    classes=list_of(TEXT),
+    asked=NUMBER,
+    n=WHOLE,
+    missed=NUMBER,
+    recall=NUMBER,
+    interval=_PAIR,
+    held_share=NUMBER,
+    needed=WHOLE,
+    supported=FLAG,
 )
 SCORE = optional(
     record(
@@ -90,6 +104,7 @@ SCORE = optional(
         confusion=list_of(list_of(NUMBER)),
         method=TEXT,
         steadiness=optional(_STEADINESS),
+        catch=optional(_CATCH),
     )
 )
 CURVE = list_of(record(CurvePoint, photos=WHOLE, accuracy=NUMBER, interval=_PAIR))

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, fields
 
 from handlens.photos.tabular import Tabular
-from handlens.support.words import counted, percent
+from handlens.support.words import counted, percent, quoted
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,52 @@ class Steadiness:
 
 
 @dataclass(frozen=True)
+class Catch:
+    """How well the `classes` that must not be missed were caught, in `n` photos of them.
+
+    A photo is `missed` if it had the status "ok" as another class. `recall` is the share that was
+    not, with its 95% `interval`. The price is the `held_share` of other photos that did not pass.
+    The `asked` recall is `supported` if it was reached, in at least the `needed` number of groups.
+    """
+
+    classes: list[str]
+    asked: float
+    n: int
+    missed: float
+    recall: float
+    interval: tuple[float, float]
+    held_share: float
+    needed: int
+    supported: bool
+
+    @property
+    def in_words(self) -> list[str]:
+        (low, high), asked = map(percent, self.interval), f"{100 * self.asked:g}%"
+        if self.supported:
+            verdict = f"These photos support a recall of {asked}."
+        elif self.recall < self.asked:
+            verdict = f"That falls short of the {asked} that you asked for."
+        else:
+            verdict = f"These photos are too few to vouch for {asked}."
+        if not self.supported:
+            verdict += f" It takes {self.needed:,} independent examples, with none missed."
+        return [
+            f"Of {counted(self.n, 'photo')} of {quoted(self.classes)}, {round(self.missed, 1):g} "
+            f"passed as ok in another class: a recall of {percent(self.recall)} ({low} to {high}).",
+            f"The price: {percent(self.held_share)} of the other photos did not pass, and need a "
+            "look.",
+            verdict,
+        ]
+
+
+@dataclass(frozen=True)
 class Score(Tabular):
     """Figures from 0 to 1 over `n` photos, which form `groups` independent groups.
 
     `interval` is the accuracy's 95% interval. `confusion` has true classes in rows and predicted
     ones in columns; over several repeats it is their mean. `method` says how it was measured.
     `ok_accuracy` is the accuracy among the `ok_share` of answers that the model stood by.
-    Only training measures `steadiness`.
+    Only training measures `steadiness`. `catch` is there if a recall was asked for.
     """
 
     accuracy: float
@@ -79,6 +118,7 @@ class Score(Tabular):
     confusion: list[list[float]]
     method: str
     steadiness: Steadiness | None = None
+    catch: Catch | None = None
 
     @property
     def in_words(self) -> list[str]:
@@ -95,6 +135,7 @@ class Score(Tabular):
             f"Balanced accuracy {percent(self.balanced_accuracy)}, kappa {self.kappa:.3f}{area}",
             f"It stood by {percent(self.ok_share)} of its answers (status ok){among_ok}.",
             *([self.steadiness.in_words] if self.steadiness else []),
+            *(self.catch.in_words if self.catch else []),
         ]
 
     def _summary(self) -> list[str]:

@@ -10,7 +10,7 @@ from handlens.photos.find import SPLITS, is_zip, list_photos
 from handlens.photos.locating import Wanted, locate
 from handlens.photos.made import UNFAMILIAR, UNSURE, Parts
 from handlens.photos.source import Photo, PhotoFile, Skipped, at_scale
-from handlens.photos.table import TABLE_SUFFIXES, read_table
+from handlens.photos.table import TABLE_SUFFIXES, NoHeaderError, read_table
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.typed import PathLike
 from handlens.support.words import plainly
@@ -31,6 +31,10 @@ _LOOSER_HEADINGS = {
 }  # fmt: skip
 
 
+class NoLabelsError(HandlensError):
+    """No photo of a data set has a label."""
+
+
 @dataclass(frozen=True)
 class Sample:
     """One labelled photo. `name` is its path within the data, with forward slashes.
@@ -48,11 +52,17 @@ class Sample:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`classes` also names class folders that hold no photo."""
+    """`classes` also names class folders that hold no photo.
+
+    The labelling is `unfinished` if other photos wait beside these. If these were picked from
+    suggestions, only the paths in `checks` are a fair test.
+    """
 
     samples: list[Sample]
     classes: list[str]
     skipped: list[Skipped]
+    unfinished: bool = False
+    checks: frozenset[str] | None = None
 
     def at_scale(self, px_per_mm: float | None) -> Dataset:
         samples = [
@@ -62,12 +72,16 @@ class Dataset:
 
 
 def read_dataset(
-    data: PathLike | Dataset, known_classes: Collection[str] = (), *, need_labels: bool = True
+    data: PathLike | Dataset,
+    known_classes: Collection[str] = (),
+    *,
+    need_labels: bool | None = True,
 ) -> Dataset:
     """Find the photos of DATA and their labels, ordered by label and name. None is decoded yet.
 
     A lone folder is taken for a wrapper around the classes unless it is one of `known_classes`.
-    Without `need_labels`, a photo that has no label is kept, with an empty one.
+    Without `need_labels`, a photo that has no label is kept, with an empty one. If it is None,
+    that happens only if no photo has a label, and the one class is then the empty one.
     """
     if isinstance(data, Dataset):
         return data
@@ -77,12 +91,17 @@ def read_dataset(
             "photos and labels in memory, use handlens.ImageClassifier"
         )
     path = Path(data)
+    if need_labels is None:
+        try:
+            return read_dataset(path, known_classes)
+        except NoLabelsError, NoHeaderError:
+            return replace(read_dataset(path, need_labels=False), classes=[""])
     if path.is_dir() or is_zip(path):
         dataset = _from_folders(path, known_classes, need_labels)
     elif not path.exists():
         raise HandlensError(f"{path} does not exist")
     elif path.suffix.lower() in TABLE_SUFFIXES:
-        dataset = _from_table(path, need_labels)
+        dataset = table_dataset(path, need_labels)
     else:
         raise HandlensError(
             f"{path} is not a folder of class folders, a .zip of one, or a .csv or .xlsx table"
@@ -91,9 +110,10 @@ def read_dataset(
         first = "".join(f" ({item.path}: {item.reason})" for item in dataset.skipped[:1])
         if not need_labels or [item.path for item in dataset.skipped] == [str(path)]:
             raise HandlensError(f"{path} has no photos{first}")
-        raise HandlensError(
+        raise NoLabelsError(
             f"{path} has no labelled photos{first}: put the photos of each class in a folder "
-            "named after the class, or list them in a table with the columns 'path' and 'label'"
+            "named after the class, or list them in a table with the columns 'path' and 'label' "
+            "(`handlens suggest` helps)"
         )
     dataset.samples.sort(key=lambda sample: (sample.label, sample.name))
     return dataset
@@ -144,8 +164,9 @@ def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool)
     return Dataset(samples, names, skipped)
 
 
-def _from_table(table: Path, need_labels: bool) -> Dataset:
-    required = ("path", "label") if need_labels else ("path",)
+def table_dataset(table: Path, need_labels: bool, *, needs_column: bool = False) -> Dataset:
+    """With `needs_column`, there must be a column of labels even if they may be empty."""
+    required = ("path", "label") if need_labels or needs_column else ("path",)
     rows = read_table(table, COLUMNS, required, {name: _LOOSER_HEADINGS[name] for name in required})
     wanted = [
         Wanted(

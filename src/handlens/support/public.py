@@ -4,6 +4,7 @@ import functools
 import inspect
 import os
 import re
+from annotationlib import Format
 from collections.abc import Callable
 from numbers import Integral, Real
 from typing import NamedTuple
@@ -79,11 +80,11 @@ _ARGUMENTS: dict[str, tuple[_Kind, str]] = {
     **dict.fromkeys(
         ("preset", "name", "title", "disease", "grades", "expect", "patient"), (_TEXT, "")
     ),
-    **dict.fromkeys(("whole_length", "whole_length_px"), (_NUMBER, "")),
+    **dict.fromkeys(("whole_length", "whole_length_px", "recall"), (_NUMBER, "")),
     **dict.fromkeys(("dry_run", "learning_curve", "cnn"), (_FLAG, "")),
     **dict.fromkeys(("patient_id", "born", "format", "names"), (_TEXT, "")),
-    **dict.fromkeys(("appointments", "export"), (_PATH, "")),
-    "candidates": (_WHOLE, ""),
+    **dict.fromkeys(("appointments", "export", "labels"), (_PATH, "")),
+    **dict.fromkeys(("candidates", "count"), (_WHOLE, "")),
 }
 
 
@@ -91,7 +92,7 @@ def public[**Arguments, Result](
     function: Callable[Arguments, Result],
 ) -> Callable[Arguments, Result]:
     """Check a function's arguments by their names, and add the shared ones to its docstring."""
-    signature = inspect.signature(function)
+    signature = inspect.signature(function, annotation_format=Format.FORWARDREF)
 
     @functools.wraps(function)
     def checked(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:

@@ -7,7 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from handlens.evaluation.audit.checks import duplicates, imbalance, quality, suspect_labels
+from handlens.evaluation.audit.checks import (
+    duplicates,
+    imbalance,
+    odd_ones,
+    quality,
+    suspect_labels,
+)
 from handlens.evaluation.audit.finding import Finding
 from handlens.evaluation.audit.reshoots import reshoots
 from handlens.evaluation.audit.shortcuts import shortcuts
@@ -110,6 +116,8 @@ def audit(
 ) -> Audit:
     """Look for copies, shortcuts, wrong labels and poor photos, even in a set too small to train.
 
+    Photos without any labels are searched for copies, poor photos and odd ones.
+
     Returns
     -------
     Audit
@@ -121,7 +129,7 @@ def audit(
     []
     """
     recipe = preset_recipe("general", pretrained=pretrained)
-    dataset = with_named_groups(read_dataset(data), groups)
+    dataset = with_named_groups(read_dataset(data, need_labels=None), groups)
     (recipe,) = scaled_alike([sample.photo for sample in dataset.samples], recipe)
     reading = Reading(jobs, cache, progress)
     labelled = measure_dataset(dataset, recipe.steps, reading)
@@ -144,6 +152,9 @@ def audit_of(
     data: Labelled, beliefs: Floats, novelty: Novelty, *, for_training: bool = True
 ) -> Audit:
     """`beliefs` has each photo's probabilities from a model that had not seen it, or NaN."""
+    if data.classes == [""]:
+        findings = [*duplicates(data), *odd_ones(data, novelty), *quality(data)]
+        return Audit(findings, *reshoots(data, novelty), data)
     findings = [
         *shortcuts(data),
         *duplicates(data),

@@ -6,6 +6,8 @@ import numpy as np
 
 from handlens.evaluation.audit.finding import Finding
 from handlens.evaluation.labelled import Labelled
+from handlens.learning.novelty import Novelty
+from handlens.learning.outliers import outliers
 from handlens.splits.components import members
 from handlens.support.typed import Floats, Integers
 from handlens.support.words import counted, quoted
@@ -85,6 +87,19 @@ def suspect_labels(data: Labelled, beliefs: Floats) -> Iterator[Finding]:
             f"{KEEP_HARD_PHOTOS}.",
             [sample.photo.path],
             {"label": sample.label, "predicted": other, "confidence": float(best[row])},
+        )
+
+
+def odd_ones(data: Labelled, novelty: Novelty) -> Iterator[Finding]:
+    is_odd = outliers(novelty.points(data.table.values), data.grouping.specimens)
+    if len(rows := np.flatnonzero(is_odd)):
+        yield Finding(
+            "outlier",
+            "Odd photos",
+            f"{counted(len(rows), 'photo')} {'is' if len(rows) == 1 else 'are'} unlike the rest: "
+            f"{_names(data, rows)}.",
+            "Leave out any that is there by mistake. If it shows a rare class, label it.",
+            data.paths(rows),
         )
 
 

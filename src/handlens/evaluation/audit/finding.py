@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Finding:
-    """`kind` is duplicate, shortcut, suspect-label, quality, imbalance or, as a suggestion, groups.
+    """`kind` is duplicate, shortcut, suspect-label, quality, imbalance, outlier or, as a
+    suggestion, groups.
 
     Findings with one `title` are instances of one problem, and end in the same `advice`.
     `details` holds figures for programs.

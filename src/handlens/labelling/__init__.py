@@ -1,0 +1,1 @@
+"""From unlabelled photos to labelled ones: look-alikes, guesses, and what to label next."""

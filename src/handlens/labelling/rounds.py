@@ -1,0 +1,104 @@
+"""One round of labelling: the next photos, a guess for each, and how good the guesses are."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from handlens.labelling.choosing import most_instructive
+from handlens.labelling.guessing import Guesses, guess
+from handlens.labelling.pool import Pool
+from handlens.photos.checks import check_photos
+from handlens.support.proportions import wilson
+from handlens.support.words import counted, percent
+
+USUAL_COUNT, MOST_COUNT = 12, 1000
+#: One photo in this many is a check photo.
+_CHECK_EVERY = 6
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Of `checks` photos that were drawn at random, a fit without each named `right` rightly.
+
+    `labelled` counts all labels. The guesses have `settled` if more labels no longer change them.
+    """
+
+    labelled: int
+    checks: int = 0
+    right: int = 0
+    settled: bool = False
+
+    @property
+    def in_words(self) -> list[str]:
+        lines = [f"{counted(self.labelled, 'photo')} labelled so far."]
+        if self.checks:
+            low, high = map(percent, wilson(self.right / self.checks, self.checks))
+            lines.append(
+                f"The guess was right for {self.right} of {counted(self.checks, 'check photo')}, "
+                f"drawn at random: likely {low} to {high} of all photos."
+            )
+        if self.settled:
+            lines.append("More labels no longer help: the latest hardly changed any guess.")
+        return lines
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """`rows` of the pool are to be labelled next; those in `checks` without seeing the guess."""
+
+    rows: list[int]
+    checks: list[int]
+    classes: list[str]
+    guesses: Guesses | None
+    progress: Progress
+
+    def guess_for(self, row: int) -> tuple[str | None, float | None]:
+        """Return the likeliest class and its probability, once two classes are known."""
+        if self.guesses is None:
+            return None, None
+        shares = self.guesses.probabilities[row]
+        return self.classes[shares.argmax()], float(shares.max())
+
+
+def next_round(
+    pool: Pool,
+    labels: Mapping[int, str],
+    count: int,
+    *,
+    passed: Collection[int] = (),
+    accepted: Collection[int] = (),
+) -> Round:
+    """`labels` has the class of some rows, in the order they were given.
+
+    Rows that were `passed` over are not suggested again. Labels that are only `accepted` guesses
+    are learnt from, but are no test: such a photo is asked again if it is drawn as a check.
+    """
+    order = sorted(range(len(pool.photos)), key=pool.draws.__getitem__)
+    untested = [
+        row for row in order if (row not in labels or row in accepted) and row not in passed
+    ]
+    rows, classes = np.array([*labels], int), sorted({*labels.values()})
+    copies = np.unique(pool.table.digests, return_inverse=True)[1]
+    guesses, progress = None, Progress(len(rows))
+    if len(classes) > 1:
+        numbers = np.array([classes.index(name) for name in labels.values()])
+        guesses = guess(pool.points, rows, numbers, copies[rows])
+        draws = ([pool.draws[row] for row in some] for some in (rows, untested))
+        fair = guesses.right[check_photos(*draws)]
+        progress = Progress(len(rows), len(fair), int(fair.sum()), guesses.settled)
+    # Counted over all rounds, so that even rounds of one photo have their share of checks.
+    due = math.ceil((len(rows) + count) / _CHECK_EVERY) - math.ceil(len(rows) / _CHECK_EVERY)
+    checks = untested[:due]
+    known = np.array([*rows, *(row for row in checks if row not in labels)], int)
+    waiting = np.array([row for row in untested[due:] if row not in labels], int)
+    # One of each set of identical files, if none has a label; the others only to fill the round.
+    firsts = np.sort(np.unique(copies[waiting], return_index=True)[1])
+    fresh = waiting[firsts][~np.isin(copies[waiting[firsts]], copies[known])]
+    picks = []
+    if len(fresh) and count > len(checks):
+        scores = guesses.scores if guesses else None
+        picks = most_instructive(pool.points, known, scores, fresh, count - len(checks))
+    spare = waiting[~np.isin(waiting, picks)].tolist()
+    return Round([*checks, *picks, *spare][:count], checks, classes, guesses, progress)
