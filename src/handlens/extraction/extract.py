@@ -69,12 +69,11 @@ def measure_photos(
     With `changes`, each photo is measured after its change. `known` has the values of photos that
     were measured already, by their digests.
     """
-    values_key = cache_key([dtype, [asdict(step) for step in steps]])
-    looks_key = cache_key(str(_LOOKS))
+    steps_key, looks_key = values_key(steps, dtype), cache_key(str(_LOOKS))
 
     def one(index: int) -> Measured | Skipped:
         photo, change = photos[index], changes[index] if changes else None
-        key = values_key + (cache_key(photo.px_per_mm) if photo.px_per_mm else b"")
+        key = steps_key + (cache_key(photo.px_per_mm) if photo.px_per_mm else b"")
         key += cache_key(asdict(change)) if change else b""
         try:
             with photo.opened() as (content, digest):
@@ -149,7 +148,7 @@ def extract(
 
 def remembered_columns(steps: Sequence[Step], reading: Reading) -> Columns:
     """Return `columns_of` through the cache, so that a run on cached photos loads no network."""
-    key = cache_key([asdict(step) for step in steps])
+    key = values_key(steps)
     with closing(FeatureCache(enabled=reading.cache and not are_private(steps))) as cache:
         if (stored := cache.get(_NO_PHOTO, key)) is not None:
             return Columns(*json.loads(stored))
@@ -182,6 +181,10 @@ def _compute(
                 looks["sketch"] = sketch_of(picture, facts)
                 looks["fingerprint"] = fingerprint_of(picture, facts)
     return [parts[index] for index in range(len(steps))], looks
+
+
+def values_key(steps: Sequence[Step], dtype: str = "float32") -> bytes:
+    return cache_key([dtype, [asdict(step) for step in steps]])
 
 
 def cache_key(description: object) -> bytes:

@@ -1,14 +1,17 @@
 """A row for each photo of scattered grains, holding a row for each grain."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from handlens.extraction.cache import FeatureCache
 from handlens.extraction.workers import Reading, in_order
 from handlens.grain.corrections import Correction
 from handlens.grain.lot import model_and_variety
-from handlens.grain.measuring import Asked, lessons_from, measure_photo, reference_from
+from handlens.grain.measuring import Asked, Measured, lessons_from, reference_from
+from handlens.grain.remembering import key_of, remembered
 from handlens.grain.rows import TrayRow, TrayRows
 from handlens.outlines.masks import MaskFolder
 from handlens.photos.copying import OutputFolder
@@ -128,14 +131,21 @@ def survey_trays(
     }
     order = [at for at in order if at < len(photos) and at not in rows]
     of_grains = replace(reading, progress=reading.progress and len(photos) == 1)
-    results = in_order(
-        lambda at: measure_photo(photos[at], corrections.get(at, ()), asked, of_grains),
-        order,
-        # With a model, it is the grains of one photo that run side by side.
-        replace(reading, jobs=1) if asked.model else reading,
-    )
+    key = key_of(asked)
+
+    def results() -> Iterator[Measured]:
+        with closing(FeatureCache(enabled=reading.cache)) as cache:
+            yield from in_order(
+                lambda at: remembered(
+                    photos[at], corrections.get(at, ()), asked, of_grains, cache, key
+                ),
+                order,
+                # With a model, it is the grains of one photo that run side by side.
+                replace(reading, jobs=1) if asked.model else reading,
+            )
+
     counted: dict[int, int] = {}
-    for at, measured in zip(order, results, strict=True):
+    for at, measured in zip(order, results(), strict=True):
         row = measured.row
         if row.count is not None and (first := counted.setdefault(same[at], at)) != at:
             row = TrayRow(row.path, DUPLICATE, duplicate_of(photos[first]))
