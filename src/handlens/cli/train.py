@@ -49,7 +49,7 @@ def train(
 ) -> None:
     """Train a classifier on labelled photos, and score it."""
     from handlens.cli.results import Outputs, show_outcome, show_unscored
-    from handlens.evaluation.training import train_recipe
+    from handlens.evaluation.training import train_recipe, with_learning_curve
     from handlens.evaluation.validation import Plan
     from handlens.extraction.workers import Reading
     from handlens.model.file import check_model_output, is_onnx
@@ -73,11 +73,12 @@ def train(
         reading,
         groups=groups,
         px_per_mm=px_per_mm,
-        with_curve=bool(report or figures) and not portable,
         full_depth=portable,
     )
     if portable:
         model = full.portable()
+    if report or figures:
+        model = with_learning_curve(model)
     model.save(output)
     count, same_rig = len(model.seen.digests), model.recipe.needs_same_rig
     about = {

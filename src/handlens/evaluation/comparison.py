@@ -10,7 +10,7 @@ from handlens.evaluation.held_out import HeldOutAnswers, answers_at
 from handlens.evaluation.interval import difference_interval
 from handlens.evaluation.labelled import Labelled
 from handlens.evaluation.metrics import score_of
-from handlens.evaluation.readiness import design_for, read_for_training
+from handlens.evaluation.readiness import design_for, read_for_training, warn_of_leaks
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading
@@ -146,6 +146,7 @@ def compare_recipes(
         steps += [step for step in recipe.steps if step not in steps]
     data = read_for_training(dataset, steps, pattern, reading)
     design, groups = design_for(data, plan), data.grouping.groups
+    warn_of_leaks(data, design)
     answers = {}
     for name, recipe in tracked(recipes.items(), "Comparing", len(recipes), show=reading.progress):
         problem = data.problem(recipe, reading, [steps.index(step) for step in recipe.steps])

@@ -1,7 +1,7 @@
 """A labelled data set, measured and grouped."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,15 +41,13 @@ class Labelled:
     #: As in `Dataset`.
     unfinished: bool = False
     checks: frozenset[str] | None = None
+    guesses: frozenset[str] = frozenset()
 
-    @property
-    def is_check(self) -> Mask | None:
-        """Marks the samples that are a fair test, if not all are."""
-        if self.checks is None:
-            return None
-        paths = (sample.photo.path for sample in self.samples)
-        parents = (path.rpartition("#")[0] or path if self.division else path for path in paths)
-        return np.array([path in self.checks for path in parents])
+    def among(self, paths: Collection[str]) -> Mask:
+        """Mark the samples that are these photos, or were cut out of them."""
+        own = (sample.photo.path for sample in self.samples)
+        parents = (path.rpartition("#")[0] or path if self.division else path for path in own)
+        return np.array([path in paths for path in parents])
 
     def measured_by(self, steps: Sequence[Step], reading: Reading) -> Labelled:
         """Return the same samples and groups, with the values of other steps."""
@@ -126,7 +124,9 @@ def measure_dataset(
         data = _by_part(_by_photo(dataset, [], reading), division, steps, reading, in_mm)
     else:
         data = _by_photo(dataset, steps, reading, known)
-    return replace(data, unfinished=dataset.unfinished, checks=dataset.checks)
+    return replace(
+        data, unfinished=dataset.unfinished, checks=dataset.checks, guesses=dataset.guesses
+    )
 
 
 def division_of(steps: Sequence[Step]) -> Division | None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -87,8 +88,10 @@ def check_scorable(data: Labelled) -> None:
 def why_unscored(data: Labelled) -> str | None:
     """Say why these photos can be learnt from but not scored, if that is so."""
     rows = np.flatnonzero(~data.for_test)
-    if (is_check := data.is_check) is not None:
-        if (count := len(np.unique(data.grouping.groups[is_check]))) >= _FEWEST_CHECKS:
+    if data.checks is not None:
+        if (
+            count := len(np.unique(data.grouping.groups[data.among(data.checks)]))
+        ) >= _FEWEST_CHECKS:
             return None
         return (
             f"suggested photos are no fair test, except for the check photos among them, and "
@@ -118,13 +121,17 @@ def design_for(data: Labelled, plan: Plan) -> Design:
     """Honour a given test split, or else deal folds."""
     held_out, for_test = held_out_split(data.samples), data.for_test
     check_scorable(data)
-    design = Design.of(plan, data.labels, data.grouping.groups, for_test, held_out, data.is_check)
+    is_check = None if data.checks is None else data.among(data.checks)
+    design = Design.of(plan, data.labels, data.grouping.groups, for_test, held_out, is_check)
+    return replace(design, fitted=design.fitted[~data.among(data.guesses)[design.fitted]])
+
+
+def warn_of_leaks(data: Labelled, design: Design) -> None:
     if len(design.leaked):
         logging.getLogger("handlens").warning(
             "Left out of the score: %s in the %s split with a copy, or the same group, among the "
             "training photos, such as %s.",
             counted(len(design.leaked), "photo"),
-            held_out,
+            held_out_split(data.samples),
             data.paths(design.leaked)[0],
         )
-    return design

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from handlens.evaluation.readiness import (
     checked,
     design_for,
     measured,
+    warn_of_leaks,
     why_unscored,
 )
 from handlens.evaluation.validation import Answers, Design, Plan, held_out_answers
@@ -48,6 +50,15 @@ from handlens.support.typed import Floats, PathLike
 _PORTABLE_REFERENCES = 1000
 
 
+class _Run(NamedTuple):
+    """What a model was trained from: the problem of the `frame` alone, and the one it `tried`."""
+
+    frame: Problem
+    tried: Problem
+    plan: Plan
+    reading: Reading
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class TrainedModel(Model):
     """A model with all that its training found. Only the model and its score are saved.
@@ -61,7 +72,7 @@ class TrainedModel(Model):
     outcome: Outcome | None = field(default=None, repr=False)
     withheld: str | None = field(default=None, repr=False)
     detail: str | None = field(default=None, repr=False)
-    _run: tuple[Problem, Plan, Reading] = field(repr=False)
+    _run: _Run = field(repr=False)
 
     @public
     def portable(self) -> TrainedModel:
@@ -80,7 +91,7 @@ class TrainedModel(Model):
         36
         >>> portable.save("my.onnx")
         """
-        (problem, plan, reading), data = self._run, self.audit.data
+        (problem, _, plan, reading), data = self._run, self.audit.data
         if data.division:
             raise UsageError(
                 f"this model learnt from each {data.division.noun} cut out of a photo, which an "
@@ -114,7 +125,7 @@ class TrainedModel(Model):
         --------
         >>> handlens.train("photos", pretrained=False).save("other.lens")
         """
-        is_ready = self._run[0].most_references == _PORTABLE_REFERENCES
+        is_ready = self._run.frame.most_references == _PORTABLE_REFERENCES
         Model.save(self.portable() if is_onnx(Path(path)) and not is_ready else self, path)
 
     @property
@@ -228,7 +239,18 @@ def train_recipe(
         check_scorable(data)
         problem = data.problem(recipe, reading, always_changed=True)
     may_tile = adapts and not withheld and loses_detail(data, recipe)
-    return _trained(data, problem, plan, reading, with_curve=with_curve, may_tile=may_tile)
+    model = _trained(data, problem, plan, reading, may_tile=may_tile)
+    return with_learning_curve(model) if with_curve else model
+
+
+def with_learning_curve(model: TrainedModel) -> TrainedModel:
+    """Return the model with its accuracy after training on fewer photos, if it has a score."""
+    if (outcome := model.outcome) is None:
+        return model
+    design = design_for(outcome.data, model._run.plan)
+    curve = curve_of(model._run.tried, design, outcome.answers)
+    outcome = replace(outcome, model=replace(outcome.model, curve=curve))
+    return replace(model, curve=curve, outcome=outcome)
 
 
 def _trained(
@@ -237,16 +259,16 @@ def _trained(
     plan: Plan,
     reading: Reading,
     *,
-    with_curve: bool = False,
     may_tile: bool = False,
 ) -> TrainedModel:
-    rows, tried, run = np.flatnonzero(~data.for_test), problem, (problem, plan, reading)
+    rows, frame, tried = np.flatnonzero(~data.for_test), problem, problem
     model, fitted = fit_model(problem, data.table, data.grouping, rows)
     if may_tile and not frame_suffices(fitted):
         closer = look_closer(data, problem, rows, reading)
         tried, problem, data = closer.tried, closer.problem, closer.data
         model, fitted = fit_model(problem, data.table, data.grouping, rows)
-    detail = detail_in_words(model.recipe, tried_tiles=tried is not run[0]) if may_tile else None
+    detail = detail_in_words(model.recipe, tried_tiles=tried is not frame) if may_tile else None
+    run = _Run(frame, tried, plan, reading)
     related = np.flatnonzero(data.for_test & np.isin(problem.groups, problem.groups[rows]))
     seen = model.seen.with_relatives(
         [data.samples[row].group for row in rows], [data.table.digests[row] for row in related]
@@ -258,9 +280,9 @@ def _trained(
         audit = audit_of(data, beliefs, model.judge.novelty)
         return TrainedModel(**vars(model), audit=audit, withheld=withheld, _run=run)
     design = design_for(data, plan)
+    warn_of_leaks(data, design)
     answers, score = _scored(model, problem if design.given else tried, design, reading)
-    curve = curve_of(tried, design, answers) if with_curve else []
-    model = replace(model, score=score, curve=curve)
+    model = replace(model, score=score)
     beliefs[design.scored] = answers.probabilities.mean(axis=0)
     audit, leaked = audit_of(data, beliefs, model.judge.novelty), data.paths(design.leaked)
     outcome = Outcome(score, leaked, True, model, audit, data, design.scored, design.folds, answers)

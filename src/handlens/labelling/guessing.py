@@ -28,9 +28,14 @@ class Guesses:
     settled: bool
 
 
-def guess(points: Floats, rows: Integers, labels: Integers, groups: Integers) -> Guesses:
+def guess(
+    points: Floats, rows: Integers, labels: Integers, groups: Integers, classes: int
+) -> Guesses:
     """Fit a ridge to the `labels` of these `rows`, which are in the order they were given."""
-    targets, sizes = np.eye(labels.max() + 1)[labels], np.bincount(labels).astype(float)
+    targets, sizes = (
+        np.eye(classes)[labels],
+        np.maximum(np.bincount(labels, minlength=classes), 1.0),
+    )
     kernel = (points @ points[rows].T).astype(float) + CONSTANT
     duals, left_out = fit_dual(kernel[rows], targets, groups, PENALTY)
     scores, usable = kernel @ duals, sizes[labels] > 1

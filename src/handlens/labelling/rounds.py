@@ -16,6 +16,8 @@ from handlens.support.words import counted, percent
 USUAL_COUNT, MOST_COUNT = 12, 1000
 #: One photo in this many is a check photo.
 _CHECK_EVERY = 6
+#: The guesses learn from this many accepted ones at most, which teach little.
+_MOST_ACCEPTED = 400
 
 
 @dataclass(frozen=True)
@@ -81,15 +83,25 @@ def next_round(
     ]
     rows, classes = np.array([*labels], int), sorted({*labels.values()})
     copies = np.unique(pool.table.digests, return_inverse=True)[1]
-    guesses, progress = None, Progress(len(rows))
-    if len(classes) > 1:
-        numbers = np.array([classes.index(name) for name in labels.values()])
-        guesses = guess(pool.points, rows, numbers, copies[rows])
-        draws = ([pool.draws[row] for row in some] for some in (rows, untested))
+    progress = Progress(len(rows))
+
+    def fitted(chosen: list[int]) -> Guesses | None:
+        numbers = np.array([classes.index(labels[row]) for row in chosen], int)
+        if len(np.unique(numbers)) < 2:
+            return None
+        return guess(pool.points, np.array(chosen), numbers, copies[chosen], len(classes))
+
+    # An accepted guess may echo a check photo's label, so the checks meet a fit without any.
+    given = [row for row in labels if row not in accepted]
+    if guesses := fitted(given):
+        draws = ([pool.draws[row] for row in some] for some in (given, untested))
         fair = guesses.right[check_photos(*draws)]
         progress = Progress(len(rows), len(fair), int(fair.sum()), guesses.settled)
+    if len(given) < len(rows):
+        some = [row for row in order if row in accepted][:_MOST_ACCEPTED]
+        guesses = fitted([*some, *given])
     # Counted over all rounds, so that even rounds of one photo have their share of checks.
-    due = math.ceil((len(rows) + count) / _CHECK_EVERY) - math.ceil(len(rows) / _CHECK_EVERY)
+    due = math.ceil((len(given) + count) / _CHECK_EVERY) - math.ceil(len(given) / _CHECK_EVERY)
     checks = untested[:due]
     known = np.array([*rows, *(row for row in checks if row not in labels)], int)
     waiting = np.array([row for row in untested[due:] if row not in labels], int)

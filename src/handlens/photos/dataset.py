@@ -2,11 +2,11 @@
 
 import logging
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from handlens.photos.find import SPLITS, is_zip, list_photos
+from handlens.photos.find import SPLITS, Listing, is_zip, list_photos
 from handlens.photos.locating import Wanted, locate
 from handlens.photos.made import UNFAMILIAR, UNSURE, Parts
 from handlens.photos.source import Photo, PhotoFile, Skipped, at_scale
@@ -55,7 +55,8 @@ class Dataset:
     """`classes` also names class folders that hold no photo.
 
     The labelling is `unfinished` if other photos wait beside these. If these were picked from
-    suggestions, only the paths in `checks` are a fair test.
+    suggestions, only the paths in `checks` are a fair test. The labels of those in `guesses` are a
+    model's own, and may echo any photo that it had seen: no fold learns from them.
     """
 
     samples: list[Sample]
@@ -63,6 +64,7 @@ class Dataset:
     skipped: list[Skipped]
     unfinished: bool = False
     checks: frozenset[str] | None = None
+    guesses: frozenset[str] = frozenset()
 
     def at_scale(self, px_per_mm: float | None) -> Dataset:
         samples = [
@@ -97,7 +99,8 @@ def read_dataset(
         except NoLabelsError, NoHeaderError:
             return replace(read_dataset(path, need_labels=False), classes=[""])
     if path.is_dir() or is_zip(path):
-        dataset = _from_folders(path, known_classes, need_labels)
+        listing = list_photos(path, labelled=need_labels)
+        dataset = _from_folders(listing, None if is_zip(path) else path, known_classes, need_labels)
     elif not path.exists():
         raise HandlensError(f"{path} does not exist")
     elif path.suffix.lower() in TABLE_SUFFIXES:
@@ -119,8 +122,22 @@ def read_dataset(
     return dataset
 
 
-def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool) -> Dataset:
-    listing = list_photos(root, labelled=need_labels)
+def classes_by_folder(names: Sequence[str], known_classes: Collection[str] = ()) -> list[str]:
+    """Return the class that each of these paths would have in a zip of them all, or else ""."""
+    places = [tuple(name.split("/")) for name in names]
+    listing = Listing(
+        photos=[(parts, PhotoFile(name)) for parts, name in zip(places, names, strict=True)],
+        folders={parts[:depth] for parts in places for depth in range(1, len(parts))},
+    )
+    samples = _from_folders(listing, None, known_classes, need_labels=False).samples
+    labels = {sample.photo.path: sample.label for sample in samples}
+    return [labels.get(name, "") for name in names]
+
+
+def _from_folders(
+    listing: Listing, root: Path | None, known_classes: Collection[str], need_labels: bool
+) -> Dataset:
+    """`root` is None for a zip."""
     no_classes = {UNSURE, UNFAMILIAR} - {*known_classes}
 
     def children(parts: Parts) -> list[str]:
@@ -133,12 +150,10 @@ def _from_folders(root: Path, known_classes: Collection[str], need_labels: bool)
         len(names := children(top)) == 1
         and names[0] not in known_classes
         and children((*top, names[0]))
-        and not any(
-            parts[:-1] == (*top, names[0]) for parts, _ in listing.photos if not is_zip(root)
-        )
+        and not any(parts[:-1] == (*top, names[0]) for parts, _ in listing.photos if root)
     ):
         top = (*top, names[0])
-    if top and not is_zip(root):
+    if top and root:
         logging.getLogger("handlens").info("Taking the classes from %s.", root.joinpath(*top))
     splits = {name: SPLITS[name.lower()] for name in names if name.lower() in SPLITS}
     nested = {name for name in names if children((*top, name))}

@@ -1,6 +1,7 @@
 """The routes, put together behind the guard."""
 
 from pathlib import Path
+from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -15,6 +16,7 @@ from handlens.web import (
     classifier_routes,
     face_routes,
     grain_routes,
+    labelling_routes,
     leaf_routes,
     outline_routes,
     project_routes,
@@ -35,6 +37,7 @@ def project_app(folder: Path, token: str) -> FastAPI:
     for routes in (
         project_routes,
         classifier_routes,
+        labelling_routes,
         leaf_routes,
         review_routes,
         grain_routes,
@@ -85,7 +88,20 @@ def _base(page: str, token: str | None) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def invalid(request: Request, error: RequestValidationError) -> Response:
-        first = error.errors()[0]
-        return JSONResponse({"detail": f"{first['loc'][-1]!a}: {first['msg']}"}, 422)
+        return JSONResponse({"detail": _in_words(error.errors()[0])}, 422)
 
     return app
+
+
+def _in_words(fault: dict[str, Any]) -> str:
+    """Word one of pydantic's complaints. The page puts a field's label in place of its name."""
+    field = next((part for part in reversed(fault["loc"]) if isinstance(part, str)), "")
+    limit = next(iter(fault.get("ctx", {}).values()), None)
+    if fault["type"] == "string_pattern_mismatch" and limit == r"\S":
+        return "a name cannot be blank"
+    wanted = {
+        "greater_than": f"must be above {limit}",
+        "string_too_long": f"can have at most {limit} characters",
+        "finite_number": "must be an ordinary number",
+    }
+    return f"{field!a}: {wanted.get(fault['type'], fault['msg'])}"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import asdict, replace
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,50 +14,71 @@ from pydantic import BaseModel, Field
 from handlens.evaluation.audit import Audit
 from handlens.evaluation.audit.finding import by_title
 from handlens.evaluation.audit.reshoots import RISK
-from handlens.evaluation.training import train_recipe
+from handlens.evaluation.training import train_recipe, with_learning_curve
 from handlens.evaluation.validation import Plan
 from handlens.extraction.workers import Reading
 from handlens.model.explanation import explain
 from handlens.model.file import load
 from handlens.model.model import Model, verdicts
 from handlens.model.prediction import Prediction, Predictions
-from handlens.model.presets import preset_recipe
+from handlens.model.presets import catching, preset_recipe
+from handlens.model.recipe import Recipe
+from handlens.photos.checks import check_photos, draw_of
 from handlens.photos.dataset import Dataset, Sample
 from handlens.photos.source import at_scale
 from handlens.report.explanation_page import explanation_page
+from handlens.report.pages import rendered
 from handlens.report.score_page import write_report
 from handlens.support.errors import HandlensError
 from handlens.web.common import PAGE_HEADERS, WORKING, ProjectId, Store, Uploads, csv_response, run
-from handlens.web.jobs import Job
-from handlens.web.projects import Item, Project
-from handlens.web.uploads import as_photo
+from handlens.web.jobs import Deferred, Job
+from handlens.web.projects import Item, Project, Saved
+from handlens.web.uploads import preview_of, unpacked
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["classifier"])
 Scale = Annotated[float | None, Query(gt=0, description="For a grain model that measures in mm.")]
-_MODEL, _DOUBTED = "results/model.lens", 12
+Previews = Annotated[bool, Query(description="Give each row a small JPEG, as a data URI.")]
+REPORT = "report.html"
+_MODEL, _PORTABLE, _DOUBTED = "model.lens", "model.onnx", 12
+#: The report is written when it is asked for, or else after this many seconds without training.
+_REPORT_PAUSE = 5
 
 
 class Training(BaseModel):
     preset: Literal["general", "leaf", "grain", "ortho"] = "general"
     pretrained: bool = True
     groups: Annotated[str, Field(max_length=200)] | None = None
+    catch: list[str] = Field([], description="Classes that must not be missed.")
+    recall: float | None = Field(None, description="The share of them to catch; 0.99 by default.")
+    portable: bool = Field(False, description="Also write model.onnx, for other programs.")
 
 
 @router.post("/train", status_code=202)
 def train(store: Store, project_id: ProjectId, options: Training) -> Job:
     """Start training. The files are model.lens, report.html and held-out.csv."""
     project = store.get(project_id, "classifier")
-    return run(project, lambda: _train(project, options), options.model_dump())
+    recipe = preset_recipe(options.preset, pretrained=options.pretrained)
+    recipe = catching(recipe, options.catch, options.recall if options.catch else None)
+    if options.portable and not options.pretrained:
+        raise HandlensError("an ONNX file is made of the pretrained network: tick that first")
+    saved = options.model_dump(exclude={"portable"})
+    return run(project, lambda: _train(project, recipe, options), saved, afresh=True)
 
 
 @router.get("/answers", response_model=list[Prediction])
-def answers(store: Store, project_id: ProjectId, csv: bool = False) -> Response:
+def answers(
+    store: Store, project_id: ProjectId, csv: bool = False, px_per_mm: Scale = None
+) -> Response:
     """The model's answer for each photo that is there to be tried, with its `id`."""
     project = store.get(project_id, "classifier")
-    items, model = [item for item in project.saved.photos if item.label is None], model_of(project)
+    items, model = [item for item in project.saved.photos if item.is_tried], model_of(project)
     with WORKING:
         rows = list(
-            verdicts(model, [project.photo(item) for item in items], Reading(progress=False))
+            verdicts(
+                model,
+                [at_scale(project.photo(item), px_per_mm) for item in items],
+                Reading(progress=False),
+            )
         )
     if csv:
         return csv_response(
@@ -76,14 +98,19 @@ def predict(
 
 
 @router.get("/photos/{photo}/explanation", response_class=HTMLResponse)
-def explanation(store: Store, project_id: ProjectId, photo: str) -> Response:
-    """A page that shows why the model chose this photo's class."""
+def explanation(
+    store: Store, project_id: ProjectId, photo: str, px_per_mm: Scale = None, wait: bool = False
+) -> Response:
+    """A page on why the model chose this photo's class; with `wait`, one that leads to it."""
     project = store.get(project_id, "classifier")
-    with WORKING:
-        return HTMLResponse(
-            explanation_page(explain(model_of(project), project.photo(project.item(photo)))),
-            headers=PAGE_HEADERS,
-        )
+    if wait:
+        target = f"explanation?px_per_mm={px_per_mm}" if px_per_mm else "explanation"
+        page = rendered("waiting.html", "handlens.web", title="One moment", target=target)
+    else:
+        with WORKING:
+            given = project.photo(project.item(photo))
+            page = explanation_page(explain(model_of(project), given, px_per_mm=px_per_mm))
+    return HTMLResponse(page, headers=PAGE_HEADERS)
 
 
 def one_model(model: Model, name: str) -> APIRouter:
@@ -92,30 +119,47 @@ def one_model(model: Model, name: str) -> APIRouter:
 
     @routes.get("/model")
     def describe() -> dict[str, Any]:
-        """The model's name, recipe, classes and score."""
+        """The model's name, recipe, classes and score, and whether it needs a scale (`in_mm`)."""
         score = model.score and asdict(model.score)
-        return {"name": name, "recipe": model.recipe.name, "classes": model.classes, "score": score}
+        about = {"name": name, "recipe": model.recipe.name, "in_mm": model.recipe.in_mm}
+        return about | {"classes": model.classes, "score": score}
 
     @routes.post("/predict", response_model=list[Prediction])
-    def predict(files: Uploads, px_per_mm: Scale = None) -> Response:
-        """Name the class of each photo. Nothing is kept."""
-        return predictions(model, files, px_per_mm)
+    def predict(files: Uploads, px_per_mm: Scale = None, previews: Previews = False) -> Response:
+        """Name the class of each photo, in zips too. Nothing is kept."""
+        return predictions(model, files, px_per_mm, previews)
 
     return routes
 
 
-def predictions(model: Model, files: Uploads, px_per_mm: float | None) -> Response:
-    photos = [at_scale(as_photo(file), px_per_mm) for file in files]
-    with WORKING:
-        return JSONResponse(
-            [*map(asdict, verdicts(model, photos, Reading(cache=False, progress=False)))]
-        )
+def predictions(
+    model: Model, files: Uploads, px_per_mm: float | None, previews: bool = False
+) -> Response:
+    with WORKING, unpacked(None, files) as (found, skipped):
+        photos = [at_scale(photo, px_per_mm) for photo, _ in found]
+        rows = [*map(asdict, verdicts(model, photos, Reading(cache=False, progress=False)))]
+        for row, photo in zip(rows, photos, strict=True) if previews else ():
+            row["preview"] = preview_of(photo)
+    failed = (Prediction(item.path, None, None, "unreadable", item.reason) for item in skipped)
+    return JSONResponse([*rows, *map(asdict, failed)])
 
 
 def model_of(project: Project) -> Model:
-    if not (path := project.folder / _MODEL).exists():
+    if not (path := project.results / _MODEL).exists():
         raise HandlensError(f"'{project.saved.name}' is not trained yet")
     return _loaded(path, path.stat().st_mtime_ns)
+
+
+def model_name(project: Project) -> str:
+    """Name a classifier's model as it is now, for the results that it gives elsewhere."""
+    trained = datetime.fromtimestamp((project.results / _MODEL).stat().st_mtime)
+    return f"“{project.saved.name}”, as trained on {trained:%Y-%m-%d at %H:%M}"
+
+
+def trained_preset(saved: Saved) -> str | None:
+    if saved.kind != "classifier" or saved.result is None:
+        return None
+    return str(saved.result.get("preset") or saved.options.get("preset", "general"))
 
 
 @lru_cache(maxsize=4)
@@ -140,32 +184,66 @@ def labelled_photos(project: Project) -> tuple[Dataset, dict[str, Item]]:
         Sample(replace(project.photo(item), path=name), name, str(item.label))
         for name, item in names.items()
     ]
-    return Dataset(samples, sorted({sample.label for sample in samples}), []), names
+    dataset = Dataset(samples, sorted({sample.label for sample in samples}), [])
+    return _with_checks(dataset, project, names), names
 
 
-def _train(project: Project, options: Training) -> dict[str, Any]:
-    dataset, names = labelled_photos(project)
-    recipe, reading = (
-        preset_recipe(options.preset, pretrained=options.pretrained),
-        Reading(progress=False),
+def _with_checks(dataset: Dataset, project: Project, names: dict[str, Item]) -> Dataset:
+    """Say which photos are a fair test, if some were suggested or guessed and others wait."""
+    waiting = [item for item in project.saved.photos if item.origin in ("unsorted", "guess")]
+    if not waiting or not any(item.origin for item in names.values()):
+        return replace(dataset, unfinished=bool(waiting))
+    draws = ([draw_of(project.photo(item)) for item in some] for some in (names.values(), waiting))
+    drawn = zip(names.items(), check_photos(*draws), strict=True)
+    return replace(
+        dataset,
+        unfinished=True,
+        checks=frozenset(name for (name, item), is_check in drawn if is_check or not item.origin),
+        guesses=frozenset(name for name, item in names.items() if item.origin == "guess"),
     )
+
+
+def _train(project: Project, recipe: Recipe, options: Training) -> dict[str, Any]:
+    (dataset, names), folder = labelled_photos(project), project.folder / "results"
     model = train_recipe(
-        dataset, recipe, Plan(), reading, groups=options.groups or None, with_curve=True
+        dataset,
+        recipe,
+        Plan(),
+        Reading(progress=False),
+        groups=options.groups or None,
+        full_depth=options.portable,
     )
-    model.save(project.folder / _MODEL)
+    model.save(folder / _MODEL)
     findings = [
         {"kind": first.kind, "message": first.message, "count": 1 + len(others)}
         for first, *others in by_title(model.audit.findings)
     ]
-    result = {"findings": findings, "suggestions": _suggestions(model.audit)}
+    result = {
+        "preset": options.preset,
+        "in_mm": model.recipe.in_mm,
+        "detail": model.detail,
+        "findings": findings,
+        "suggestions": _suggestions(model.audit),
+    }
+    if options.portable:
+        (portable := model.portable()).save(folder / _PORTABLE)
+        accuracy = portable.score.accuracy if portable.score else None
+        result["portable"] = {"file": _PORTABLE, "accuracy": accuracy}
+    if model.outcome:
+        model.outcome.held_out.save_csv(folder / "held-out.csv")
+    if project.report:
+        project.report.drop()
     if (outcome := model.outcome) is None:
         return result | {"score": None, "withheld": model.withheld, "doubted": []}
-    write_report(
-        outcome, project.folder / "results/report.html", title=project.saved.name, progress=False
-    )
-    outcome.held_out.save_csv(project.folder / "results/held-out.csv")
+
+    def report() -> None:
+        whole, title = with_learning_curve(model), project.saved.name
+        write_report(whole, project.results / REPORT, title=title, progress=False)
+
+    project.report = Deferred(report, _REPORT_PAUSE)
     return result | {
         "score": asdict(outcome.score),
+        "catch": outcome.score.catch.in_words if outcome.score.catch else None,
         "doubted": [
             {"id": names[answer.path].id, "said": answer.predicted}
             for answer in outcome.mistakes[:_DOUBTED]

@@ -4,12 +4,14 @@ import io
 import mimetypes
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, File, Request, UploadFile, params
-from fastapi.responses import FileResponse, Response
+from fastapi.responses import FileResponse, HTMLResponse, Response
 from pydantic import AfterValidator, StringConstraints
 from starlette.exceptions import HTTPException
 
@@ -17,7 +19,8 @@ from handlens.extraction.cores import CORES
 from handlens.support.files import safe_name
 from handlens.support.spreadsheet import write_csv
 from handlens.web import jobs
-from handlens.web.projects import Project, Projects
+from handlens.web.projects import Item, Project, Projects
+from handlens.web.results import replacing_results
 from handlens.web.uploads import LONGEST_NAME, tidy_label
 
 #: Pictures are worked on only this many at a time, however many clients there are.
@@ -45,24 +48,38 @@ def run(
     project: Project,
     work: Callable[[], dict[str, Any] | None],
     options: dict[str, Any] | None = None,
+    *,
+    afresh: bool = False,
 ) -> jobs.Job:
-    """Start the project's one job. What `work` returns becomes the project's result."""
+    """Start the project's one job. What `work` returns becomes the project's result.
+
+    If it works `afresh`, it finds the folder `results` empty, and a failure loses nothing.
+    """
+
+    def used() -> list[Item]:
+        photos = project.saved.photos
+        return [
+            replace(item) for item in photos if item.label or project.saved.kind != "classifier"
+        ]
 
     def saving() -> None:
-        before = [
-            dict(vars(item))
-            for item in project.saved.photos
-            if item.label or project.saved.kind != "classifier"
-        ]
-        result = work()
-        with project.changing() as saved:
-            now = [vars(item) for item in saved.photos if item.label or saved.kind != "classifier"]
-            saved.result, saved.stale = result, before != now
+        before = used()
+        with replacing_results(project) if afresh else nullcontext():
+            result = work()
+            with project.changing() as saved:
+                saved.result, saved.stale = result, before != used()
 
     with project.changing() as saved:
-        project.require_idle()
+        job = start_job(project, saving)
         saved.options = saved.options if options is None else options
-        project.job = jobs.start(saving)
+        return job
+
+
+def start_job(project: Project, work: Callable[[], None]) -> jobs.Job:
+    """Start the project's one job, which leaves its result alone."""
+    with project.changing():
+        project.require_idle()
+        project.job = jobs.start(work)
         return project.job
 
 
@@ -78,6 +95,15 @@ def file_response(path: Path, name: str | None = None) -> Response:
     return FileResponse(
         path, headers=headers, media_type=media_type(path), filename=name and safe_name(name)
     )
+
+
+def outdated_page(path: Path) -> Response:
+    """Return a report with a notice at its top."""
+    if not path.is_file():
+        raise HTTPException(404, "there is no such file yet")
+    notice = '<p class="notice">This is outdated: the photos have changed since it was made.</p>'
+    page = path.read_text("utf-8").replace("<main>", f"<main>{notice}", 1)
+    return HTMLResponse(page, headers=PAGE_HEADERS)
 
 
 def csv_response(rows: Iterable[Sequence[object]], name: str) -> Response:

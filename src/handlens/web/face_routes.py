@@ -34,7 +34,7 @@ def add_people(
     """Start enrolling photos or zips of people who have agreed to it."""
     project, samples = store.get(project_id, "face"), []
     project.require_idle()
-    with project.receiving(), unpacked(project, files) as found:
+    with project.receiving(), unpacked(project, files) as (found, _):
         if not found or not (name or all(folder for _, folder in found)):
             raise HandlensError("give the person's name, or a folder of photos for each person")
         scratch = Path(tempfile.mkdtemp(dir=project.folder / "incoming"))

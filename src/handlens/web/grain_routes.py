@@ -20,11 +20,18 @@ from handlens.grain.survey import asking, survey_trays
 from handlens.grain.varieties import grain_model
 from handlens.photos.source import at_scale
 from handlens.support.errors import UsageError
-from handlens.web.classifier_routes import model_of
+from handlens.web.classifier_routes import model_name, model_of
 from handlens.web.common import ProjectId, Store, run
 from handlens.web.jobs import Job
 from handlens.web.marks import marks_of, save_marks
-from handlens.web.surveys import Positive, Taught, below, keep_outliner, named_photos, new_results
+from handlens.web.surveys import (
+    Positive,
+    Taught,
+    below,
+    keep_outliner,
+    named_photos,
+    results_folder,
+)
 from handlens.web.teaching import project_outliner
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["grains"])
@@ -70,11 +77,10 @@ def measure_grains(store: Store, project_id: ProjectId, options: GrainOptions) -
     scale = given_scale(options.px_per_mm, options.dpi)
     signed = Signed(options.lot, options.lab, options.operator).checked()
     sound = project.item(options.reference).id if options.reference else None
-    trained = (
-        model_of(store.get(options.model, "classifier"))
-        if options.model not in (None, "koklu")
-        else None
-    )
+    trained, about = None, "the built-in model" if options.model or options.expect else None
+    if options.model not in (None, "koklu"):
+        source = store.get(str(options.model), "classifier")
+        trained, about = model_of(source), model_name(source)
 
     def work() -> dict[str, Any]:
         model = grain_model(trained) if options.model or options.expect else None
@@ -85,24 +91,23 @@ def measure_grains(store: Store, project_id: ProjectId, options: GrainOptions) -
         photos = {photo: at_scale(file, scale) for photo, file in named_photos(project).items()}
         reference = photos.pop(sound) if sound else None
         corrections = dict(enumerate(marks_of(project, photo).corrections for photo in photos))
-        with new_results(project) as folder:
-            rows = survey_trays(
-                [*photos.values()],
-                reference,
-                corrections,
-                asked,
-                Reading(progress=False),
-                folder / files.OVERLAYS,
-            )
-            lot = summarise_lot(rows, limits=options.limits, standard=standard)
-            files.write_signed(
-                rows, lot, folder, replace(signed, lot=signed.lot or project.saved.name)
-            )
-            return _shown(rows, [*photos], lot, folder) | {
-                "outlines": keep_outliner(outliner, folder)
-            }
+        folder = results_folder(project)
+        rows = survey_trays(
+            [*photos.values()],
+            reference,
+            corrections,
+            asked,
+            Reading(progress=False),
+            folder / files.OVERLAYS,
+        )
+        lot = summarise_lot(rows, limits=options.limits, standard=standard)
+        files.write_signed(rows, lot, folder, replace(signed, lot=signed.lot or project.saved.name))
+        return _shown(rows, [*photos], lot, folder) | {
+            "outlines": keep_outliner(outliner, folder),
+            "model_name": about,
+        }
 
-    return run(project, work, options.model_dump())
+    return run(project, work, options.model_dump(), afresh=True)
 
 
 @router.get("/photos/{photo}/corrections")
@@ -117,7 +122,7 @@ def list_corrections(store: Store, project_id: ProjectId, photo: str) -> Correct
 def keep_corrections(store: Store, project_id: ProjectId, photo: str, given: Corrections) -> None:
     """Replace them. From the next measurement on, things like them are renamed in every photo."""
     project = store.get(project_id, "grain")
-    with project.changing() as saved:
+    with project.undoable("a correction", project.marks(project.item(photo).id, ".json")) as saved:
         project.require_idle()
         corrections = tuple(Correction(**pointed.model_dump()) for pointed in given.corrections)
         marks = marks_of(project, project.item(photo).id)

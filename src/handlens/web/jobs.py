@@ -3,6 +3,7 @@
 import logging
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from handlens.support.errors import HandlensError
@@ -65,3 +66,28 @@ def start(work: Callable[[], None]) -> Job:
 
     threading.Thread(target=run, daemon=True).start()
     return job
+
+
+class Deferred:
+    """Work that is done once: when it is needed, or else after a pause, unless it is dropped."""
+
+    def __init__(self, work: Callable[[], None], seconds: float) -> None:
+        self._work: Callable[[], None] | None = work
+        self._lock, self._timer = threading.Lock(), threading.Timer(seconds, self._unasked)
+        self._timer.daemon = True
+        self._timer.start()
+
+    def finish(self) -> None:
+        with self._lock:
+            if self._work:
+                self._work()
+                self._work = None
+
+    def drop(self) -> None:
+        with self._lock:
+            self._work = None
+
+    def _unasked(self) -> None:
+        # It is tried again when it is needed, and whoever needs it is then told why it fails.
+        with _TURN, suppress(HandlensError, OSError):
+            self.finish()

@@ -23,12 +23,12 @@ from handlens.photos.find import is_hidden
 from handlens.photos.source import Skipped
 from handlens.photos.table import NoHeaderError
 from handlens.support.errors import HandlensError
-from handlens.web.classifier_routes import labelled_photos, model_of
+from handlens.web.classifier_routes import labelled_photos, model_name, model_of
 from handlens.web.common import Name, ProjectId, Store, run
 from handlens.web.jobs import Job
 from handlens.web.leaf_results import MODEL, written_result
 from handlens.web.projects import Project
-from handlens.web.surveys import Positive, Taught, keep_outliner, new_results
+from handlens.web.surveys import Positive, Taught, keep_outliner, results_folder
 from handlens.web.teaching import project_outliner
 from handlens.web.trials import (
     by_folders,
@@ -42,6 +42,7 @@ from handlens.web.uploads import Received, as_photo, keep, unpacked
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["leaves"])
 _CONFIRMED = "confirmed"
+_MODEL_NAMES = {None: "the built-in model", _CONFIRMED: "a model of the photos you confirmed"}
 
 
 class LeafOptions(BaseModel):
@@ -59,7 +60,9 @@ class Renaming(BaseModel):
     name: Name
 
 
-def add_to_trial(project: Project, uploads: list[UploadFile], plot: str | None) -> Received:
+def add_to_trial(
+    project: Project, uploads: list[UploadFile], plot: str | None, batch: str | None
+) -> Received:
     """Keep photos, and the tables that describe them. Each zip is a folder of its own."""
     tables, skipped, others = list[TrialTable](), [], []
     for upload in uploads:
@@ -77,17 +80,17 @@ def add_to_trial(project: Project, uploads: list[UploadFile], plot: str | None) 
     def take_tables(file: Path, folder: str) -> None:
         tables.extend(tables_in_zip(file, Path(folder)))
 
-    with unpacked(project, others, take_tables) as found:
+    with unpacked(project, others, take_tables) as (found, passed):
         photos = (
             replace(photo, path=in_plot(photo.path, plot))
             if plot and "/" not in photo.path
             else photo
             for photo, _ in found
         )
-        received = keep(project, [(photo, None) for photo in photos])
+        received = keep(project, [(photo, None) for photo in photos], batch)
     if tables:
-        change_tables(project, tables)
-    return replace(received, skipped=skipped + received.skipped)
+        change_tables(project, tables, batch=batch)
+    return replace(received, skipped=skipped + passed + received.skipped)
 
 
 @router.get("/plots")
@@ -121,7 +124,7 @@ def rename_plot(store: Store, project_id: ProjectId, renaming: Renaming) -> None
     """Give another name to a plot that no table names. Two plots with one name become one."""
     project = store.get(project_id, "leaf")
     project.require_idle()
-    with project.changing() as saved:
+    with project.undoable("renaming a plot") as saved:
         listed = by_folders(project)
         for item in (item for item in saved.photos if listed[item.id].plot == renaming.plot):
             item.name, saved.stale = in_plot(item.name, renaming.name, listed[item.id].date), True
@@ -139,26 +142,28 @@ def remove_table(store: Store, project_id: ProjectId, name: str) -> None:
 def measure_leaves(store: Store, project_id: ProjectId, options: LeafOptions) -> Job:
     """Start measuring. The files are trial.html, leaves.csv, plots.csv and left-out.csv."""
     project, scale = store.get(project_id, "leaf"), chosen_scale(options.disease, options.grades)
-    chosen = None
-    if options.model not in (None, _CONFIRMED):
-        chosen = model_of(store.get(str(options.model), "classifier"))
+    chosen, about = None, _MODEL_NAMES.get(options.model)
+    if about is None:
+        source = store.get(str(options.model), "classifier")
+        chosen, about = model_of(source), model_name(source)
 
     def work() -> dict[str, Any]:
         listed, reading = reviewed_photos(project), Reading(progress=False)
         outliner = project_outliner(project) if options.taught else None
         model = _from_confirmed(project, reading) if options.model == _CONFIRMED else chosen
-        with new_results(project) as folder:
-            if model:
-                model.save(folder / MODEL)
-            asked = Asked(model or shipped_model(), as_head(outliner), scale, options.px_per_mm)
-            rows = survey_listed([*listed.values()], asked, reading, folder / "overlays")
-            return written_result(project, rows, listed) | {
-                "asked": options.model_dump(),
-                "outlines": keep_outliner(outliner, folder),
-                "model": model and {"file": MODEL, "score": model.score and asdict(model.score)},
-            }
+        folder = results_folder(project)
+        if model:
+            model.save(folder / MODEL)
+        asked = Asked(model or shipped_model(), as_head(outliner), scale, options.px_per_mm)
+        rows = survey_listed([*listed.values()], asked, reading, folder / "overlays")
+        return written_result(project, rows, listed) | {
+            "asked": options.model_dump(),
+            "model_name": about,
+            "outlines": keep_outliner(outliner, folder),
+            "model": model and {"file": MODEL, "score": model.score and asdict(model.score)},
+        }
 
-    return run(project, work, options.model_dump())
+    return run(project, work, options.model_dump(), afresh=True)
 
 
 def _from_confirmed(project: Project, reading: Reading) -> Model:

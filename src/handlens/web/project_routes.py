@@ -1,6 +1,7 @@
 """Projects and their photos, of any kind."""
 
 import contextlib
+from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form
@@ -10,11 +11,24 @@ from starlette.exceptions import HTTPException
 
 from handlens.extraction.cache import forget
 from handlens.photos.find import is_hidden
+from handlens.photos.preview import jpeg_of
+from handlens.photos.source import picture_of
+from handlens.photos.view import View
 from handlens.support.errors import HandlensError, UnreadablePhotoError
-from handlens.web.common import Name, ProjectId, Store, Uploads, file_response
+from handlens.support.words import plainly
+from handlens.web.classifier_routes import REPORT, trained_preset
+from handlens.web.common import (
+    WORKING,
+    Name,
+    ProjectId,
+    Store,
+    Uploads,
+    file_response,
+    outdated_page,
+)
 from handlens.web.leaf_routes import add_to_trial
-from handlens.web.projects import Item, Kind, Project
-from handlens.web.uploads import Received, check_room, keep, tidy_label, unpacked
+from handlens.web.projects import Item, Kind, Origin, Project
+from handlens.web.uploads import Received, check_room, folder_classes, keep, twin_ids, unpacked
 
 router = APIRouter(prefix="/api/projects", tags=["projects"])
 
@@ -38,11 +52,11 @@ class Labelling(BaseModel):
 
 
 @router.get("")
-def list_projects(store: Store) -> list[dict[str, str]]:
-    """Each project's id, name and kind."""
+def list_projects(store: Store) -> list[dict[str, str | None]]:
+    """Each project's id, name and kind; and the preset that a classifier was `trained` with."""
     return [
-        {"id": project.saved.id, "name": project.saved.name, "kind": project.saved.kind}
-        for project in store.all()
+        {"id": saved.id, "name": saved.name, "kind": saved.kind, "trained": trained_preset(saved)}
+        for saved in (project.saved for project in store.all())
     ]
 
 
@@ -64,21 +78,41 @@ def change_project(store: Store, project_id: ProjectId, changes: Changes) -> dic
     project = store.get(project_id)
     project.require_idle()
     check_room(project, [changes.add])
-    with project.changing() as saved:
+    actions = {"remove": "removing a class", "rename": "renaming a class", "add": "adding a class"}
+    asked = (words for field, words in actions.items() if getattr(changes, field))
+    with project.undoable(next(asked, "renaming the project")) as saved:
         saved.name = changes.name or saved.name
         if changes.rename:
-            old, new = changes.rename
-            saved.classes = list(
-                dict.fromkeys(new if name == old else name for name in saved.classes)
-            )
-            for item in (item for item in saved.photos if item.label == old):
-                item.label, saved.stale = new, True
-        if changes.add and changes.add not in saved.classes:
-            saved.classes.append(changes.add)
+            _rename(project, *changes.rename)
+        if changes.add:
+            project.renamed.pop(changes.add, None)
+            if project.class_named(changes.add) not in saved.classes:
+                saved.classes.append(changes.add)
         if changes.remove in saved.classes:
-            _erase(project, [item for item in saved.photos if item.label == changes.remove])
+            photos = [item for item in saved.photos if item.label == changes.remove]
+            for item in (item for item in photos if item.origin):  # back among the unsorted
+                item.label, item.origin, saved.stale = None, "unsorted", True
+            _erase(project, [item for item in photos if not item.origin])
             saved.classes.remove(changes.remove)
     return project.state()
+
+
+@router.post("/{project}/undo")
+def undo(store: Store, project_id: ProjectId) -> dict[str, Any]:
+    """Take back the last change, which the project's `undo` names."""
+    project = store.get(project_id)
+    with project.at_rest(), project.changing() as saved:
+        project.history.undo(saved)
+        project.renamed.clear()
+    return project.state()
+
+
+@router.delete("/{project}/undo", status_code=204)
+def erase_removed(store: Store, project_id: ProjectId) -> None:
+    """Erase for good all that was removed. No change so far can then be undone."""
+    project = store.get(project_id)
+    with project.changing():
+        project.history.forget()
 
 
 @router.delete("/{project}", status_code=204)
@@ -86,6 +120,8 @@ def delete_project(store: Store, project_id: ProjectId) -> None:
     """Delete it, with its copies of photos and all results."""
     project = store.get(project_id)
     with project.at_rest():
+        if project.report:
+            project.report.drop()
         _erase(project, list(project.saved.photos))
         store.delete(project)
 
@@ -95,6 +131,12 @@ def get_job(store: Store, project_id: ProjectId) -> dict[str, Any] | None:
     """The progress of its job, or how the last one ended."""
     job = store.get(project_id).job
     return None if job is None else dict(vars(job))
+
+
+@router.post("/{project}/folders")
+def read_folders(store: Store, project_id: ProjectId, paths: list[str]) -> list[str]:
+    """The class that each path's folders give it among all these, or "". Nothing is changed."""
+    return folder_classes(paths, store.get(project_id).saved.classes)
 
 
 @router.post("/{project}/photos")
@@ -107,6 +149,10 @@ def add_photos(
         bool, Form(description="Take classes from the folders in their names.")
     ] = False,
     plot: Annotated[Name | None, Form(description="For leaves that are in no folder.")] = None,
+    unsorted: Annotated[bool, Form(description="They are to be labelled.")] = False,
+    batch: Annotated[
+        str | None, Form(description="Uploads of one batch are undone as one.")
+    ] = None,
 ) -> Received:
     """Add photos or zips. In a classifier, those without a class are there to be tried.
 
@@ -117,26 +163,28 @@ def add_photos(
         raise HandlensError("a gallery keeps no photos: enrol them")
     if project.saved.kind == "leaf":
         with project.receiving():
-            return add_to_trial(project, files, plot)
-    with project.receiving(), unpacked(project, files) as found:
-        return keep(
-            project,
-            [
-                (photo, label or (tidy_label(folder) if by_folder else None))
-                for photo, folder in found
-            ],
-        )
+            return add_to_trial(project, files, plot, batch)
+    origin: Origin = "unsorted" if unsorted and project.saved.kind == "classifier" else ""
+    with project.receiving(), unpacked(project, files) as (found, skipped):
+        photos = [(photo, label or (folder if by_folder else None)) for photo, folder in found]
+        received = keep(project, photos, batch, origin)
+    return replace(received, skipped=skipped + received.skipped)
 
 
 @router.patch("/{project}/photos/{photo}")
 def set_label(store: Store, project_id: ProjectId, photo: str, labelling: Labelling) -> Item:
     """Correct a photo's class. One that was being tried becomes a training photo."""
     project = store.get(project_id, "classifier")
-    with project.changing() as saved:
-        if labelling.label not in saved.classes:
-            raise HandlensError(f"there is no class '{labelling.label}'")
-        item = project.item(photo)
-        item.label, saved.stale = labelling.label, True
+    with project.undoable("changing a photo's class") as saved:
+        if (label := project.class_named(labelling.label)) not in saved.classes:
+            raise HandlensError(f"there is no class '{label}'")
+        if (item := project.item(photo)).is_tried:
+            with project.photo(item).opened() as (_, digest):
+                twins = set(twin_ids(digest)) - {item.id}
+            if twin := [other for other in saved.photos if other.id in twins]:
+                project.require_idle()
+                project.discard(twin)  # or the photo would be in two classes
+        item.label, item.origin, saved.stale = label, "asked" if item.origin else "", True
     return item
 
 
@@ -145,7 +193,8 @@ def delete_photo(store: Store, project_id: ProjectId, photo: str) -> None:
     """Delete the project's copy of a photo."""
     project = store.get(project_id)
     project.require_idle()
-    _erase(project, [project.item(photo)])
+    with project.undoable("removing a photo"):
+        _erase(project, [project.item(photo)])
 
 
 @router.get("/{project}/photos/{photo}/thumbnail")
@@ -155,11 +204,22 @@ def get_thumbnail(store: Store, project_id: ProjectId, photo: str) -> Response:
     return file_response(project.thumbnail(project.item(photo).id))
 
 
+@router.get("/{project}/photos/{photo}/picture")
+def get_picture(store: Store, project_id: ProjectId, photo: str) -> Response:
+    """A JPEG of at most 1,600 pixels a side."""
+    project = store.get(project_id)
+    with WORKING:
+        picture = picture_of(project.photo(project.item(photo)), View("within", 1600))
+    return Response(jpeg_of(picture, 88), media_type="image/jpeg")
+
+
 @router.get("/{project}/files/{name:path}")
 def get_file(store: Store, project_id: ProjectId, name: str, download: bool = False) -> Response:
     """A file that the last run wrote, by the name that its result gives."""
     project = store.get(project_id)
-    folder = (project.folder / "results").resolve()
+    if name == REPORT and project.report:
+        project.report.finish()
+    folder = project.results.resolve()
     if (
         "\0" in name
         or any(map(is_hidden, name.split("/")))
@@ -167,7 +227,21 @@ def get_file(store: Store, project_id: ProjectId, name: str, download: bool = Fa
     ):
         raise HTTPException(404, "there is no such file")
     shown = path.suffix.lower() in (".html", ".jpg", ".pdf") and not download
+    if shown and path.suffix == ".html" and project.saved.stale and project.saved.kind != "ortho":
+        return outdated_page(path)
     return file_response(path, None if shown else " ".join([project.saved.name, *name.split("/")]))
+
+
+def _rename(project: Project, old: str, new: str) -> None:
+    """A class that is given another one's name, in any letter case, joins it."""
+    saved = project.saved
+    others = (name for name in saved.classes if name != old and plainly(name) == plainly(new))
+    new = next(others, new)
+    saved.classes = list(dict.fromkeys(new if name == old else name for name in saved.classes))
+    for item in (item for item in saved.photos if item.label == old):
+        item.label, saved.stale = new, True
+    earlier = {first: new if last == old else last for first, last in project.renamed.items()}
+    project.renamed = earlier | {old: new}
 
 
 def _erase(project: Project, items: list[Item]) -> None:

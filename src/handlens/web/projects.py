@@ -18,23 +18,34 @@ from handlens.photos.source import PhotoFile
 from handlens.support.errors import NewerFileError
 from handlens.support.files import atomic_write
 from handlens.support.schema import ANYTHING, FLAG, NUMBER, TEXT, dict_of, list_of, optional, record
+from handlens.support.words import plainly
 from handlens.web.access import close_to_others
-from handlens.web.jobs import Job
+from handlens.web.history import History
+from handlens.web.jobs import Deferred, Job
+from handlens.web.results import ASIDE, restore_results
 
 Kind = Literal["classifier", "leaf", "grain", "ortho", "face"]
-_FILE = "project.json"
+Origin = Literal["", "unsorted", "passed", "asked", "guess"]
+_FILE, _VERSION = "project.json", 2
 
 
 @dataclass
 class Item:
     """An uploaded photo. In a classifier, one without a `label` is there to be tried.
 
-    Among leaves, `label` is a diagnosis that a person has confirmed.
+    Among leaves, `label` is a diagnosis that a person has confirmed. A classifier's photo that came
+    without labels has an `origin`: it is "unsorted", or was "passed" over, or got its label when
+    it was "asked" for, or as an accepted "guess".
     """
 
     id: str
     name: str
     label: str | None = None
+    origin: Origin = ""
+
+    @property
+    def is_tried(self) -> bool:
+        return self.label is None and not self.origin
 
 
 @dataclass
@@ -52,7 +63,7 @@ class Saved:
     stale: bool = False
 
 
-#: The form of project.json. It has no version: a later form must add one, and read this too.
+#: The form of project.json, beside its `version`.
 _SAVED = record(
     Saved,
     id=TEXT,
@@ -60,19 +71,55 @@ _SAVED = record(
     kind=TEXT,
     created=NUMBER,
     classes=list_of(TEXT),
-    photos=list_of(record(Item, id=TEXT, name=TEXT, label=optional(TEXT))),
+    photos=list_of(record(Item, id=TEXT, name=TEXT, label=optional(TEXT), origin=TEXT)),
     options=dict_of(ANYTHING),
     result=optional(dict_of(ANYTHING)),
     stale=FLAG,
 )
 
 
+def _read(stored: dict[str, Any]) -> Saved:
+    """Version 1 named no version, and had no origins."""
+    if (version := stored.pop("version", 1)) > _VERSION:
+        raise NewerFileError(f"version {version}")
+    if version == 1:
+        stored["photos"] = [{"origin": "", **photo} for photo in stored["photos"]]
+    saved: Saved = _SAVED.read(stored)
+    return saved
+
+
 class Project:
+    """`renamed` leads from a class's old name to its new one, for uploads that were under way.
+
+    `pool` and `report` hold what a classifier keeps in memory between requests.
+    """
+
     def __init__(self, folder: Path, saved: Saved) -> None:
         self.folder, self.saved = folder, saved
         self.job: Job | None = None
         self._lock = threading.RLock()
         self._uploads = 0
+        self.history = History(folder)
+        self.renamed: dict[str, str] = {}
+        self.pool: Any = None
+        self.report: Deferred | None = None
+
+    @property
+    def results(self) -> Path:
+        """The folder of the last good results, which lie aside while new ones are made."""
+        aside = self.folder / ASIDE
+        return aside if aside.is_dir() else self.folder / "results"
+
+    @contextmanager
+    def undoable(self, action: str, *files: Path, batch: str | None = None) -> Iterator[Saved]:
+        """As `changing`, for a user's `action`, which may also change these small `files`.
+
+        The requests of one `batch` are undone together.
+        """
+        with self.changing() as saved:
+            step = self.history.before(action, saved, files, batch)
+            yield saved
+            self.history.add(step, saved)
 
     @contextmanager
     def changing(self) -> Iterator[Saved]:
@@ -80,7 +127,7 @@ class Project:
             self._require_folder()
             yield self.saved
             with atomic_write(self.folder / _FILE) as stream:
-                stream.write(json.dumps(_SAVED.write(self.saved)).encode())
+                stream.write(json.dumps({"version": _VERSION} | _SAVED.write(self.saved)).encode())
 
     @contextmanager
     def receiving(self) -> Iterator[None]:
@@ -109,6 +156,7 @@ class Project:
             return vars(self.saved) | {
                 "photos": [dict(vars(item)) for item in self.saved.photos],
                 "job": job,
+                "undo": self.history.last_action,
             }
 
     def item(self, photo: str) -> Item:
@@ -128,14 +176,18 @@ class Project:
         return self.folder / "marks" / f"{photo}{suffix}"
 
     def discard(self, items: list[Item]) -> None:
+        """Take these photos out. Their files are erased once no step can bring them back."""
         gone = {item.id for item in items}
         with self.changing() as saved:
             saved.photos = [item for item in saved.photos if item.id not in gone]
-        for identifier in gone:
-            (self.folder / "photos" / identifier).unlink(missing_ok=True)
-            self.thumbnail(identifier).unlink(missing_ok=True)
-            for suffix in (".json", ".png"):
-                self.marks(identifier, suffix).unlink(missing_ok=True)
+        self.history.set_aside(gone)
+
+    def class_named(self, name: str) -> str:
+        """Return the class that a name stands for: in another letter case, or before a renaming."""
+        spellings = {plainly(known): known for known in self.saved.classes}
+        if name in self.saved.classes:
+            return name
+        return spellings.get(plainly(name)) or self.renamed.get(name, name)
 
     def require_idle(self) -> None:
         if self.job and self.job.running:
@@ -152,15 +204,17 @@ class Projects:
         self._open: dict[str, Project] = {}
         for path in sorted(folder.glob(f"*/{_FILE}")):
             try:
-                saved = _SAVED.read(json.loads(path.read_bytes()))
+                saved = _read(json.loads(path.read_bytes()))
             except NewerFileError:
                 logging.getLogger("handlens").warning("Left out: %s needs a newer handlens.", path)
-            except ValueError, TypeError, KeyError:
+            except ValueError, TypeError, KeyError, AttributeError:
                 logging.getLogger("handlens").warning("Left out: %s is damaged.", path)
             else:
                 close_to_others(path.parent)  # a copy, as from a backup, may be open
-                self._open[saved.id] = Project(path.parent, saved)
+                project = self._open[saved.id] = Project(path.parent, saved)
                 shutil.rmtree(path.parent / "incoming", ignore_errors=True)  # of a killed run
+                project.history.recover(item.id for item in saved.photos)
+                restore_results(path.parent, saved)
 
     def all(self) -> list[Project]:
         return sorted(self._open.values(), key=lambda project: project.saved.created)

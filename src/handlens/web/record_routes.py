@@ -81,6 +81,8 @@ def sort(store: Store, project_id: ProjectId, options: Sorting) -> Job:
         project.discard(
             [item for item, photo in zip(items, photos, strict=True) if id(photo) not in waiting]
         )
+        with project.changing():  # the photos are filed now, and have an undo of their own
+            project.history.forget()
         # The page has its own ways to answer what the tables ask.
         notes = [note for note in records.notes if ".csv" not in note]
         return _result(folder, visits_on_record(folder), notes)

@@ -56,7 +56,8 @@ def try_repair(
 def review(store: Store, project_id: ProjectId, photo: str, decision: Decision) -> None:
     """Accept or reject its outlines, or confirm its diagnosis."""
     project = store.get(project_id, "leaf")
-    with project.changing():
+    files = (project.marks(project.item(photo).id, suffix) for suffix in (".json", ".png"))
+    with project.undoable("a decision about a leaf", *files):
         project.require_idle()
         item, marks, (asked, rows) = (
             project.item(photo),

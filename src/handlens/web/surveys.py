@@ -1,8 +1,5 @@
 """What the routes for leaves and for grains share."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -43,26 +40,11 @@ def named_photos(project: Project) -> dict[str, PhotoFile]:
     return named
 
 
-@contextmanager
-def new_results(project: Project) -> Iterator[Path]:
-    """Yield an empty folder for results. If the work fails, the last results are put back."""
+def results_folder(project: Project) -> Path:
+    """Return the folder for a job's new results, if there is anything to measure."""
     if not project.saved.photos:
         raise HandlensError("add photos first")
-    folder, aside = project.folder / "results", project.folder / ".results"
-    with project.changing() as saved:
-        last, saved.result = saved.result, None
-        shutil.rmtree(aside, ignore_errors=True)
-        folder.mkdir(exist_ok=True)
-        folder.rename(aside)
-    try:
-        yield folder
-    except Exception:
-        with project.changing() as saved:
-            shutil.rmtree(folder, ignore_errors=True)
-            aside.rename(folder)
-            saved.result = last
-        raise
-    shutil.rmtree(aside, ignore_errors=True)
+    return project.folder / "results"
 
 
 def keep_outliner(outliner: Outliner | None, folder: Path) -> dict[str, Any] | None:

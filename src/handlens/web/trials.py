@@ -24,9 +24,12 @@ def tables_of(project: Project) -> list[TrialTable]:
     return list(_TABLES.read(json.loads(path.read_bytes()))) if path.exists() else []
 
 
-def change_tables(project: Project, added: Sequence[TrialTable], removed: str = "") -> None:
+def change_tables(
+    project: Project, added: Sequence[TrialTable], removed: str = "", batch: str | None = None
+) -> None:
     """A table takes the place of an earlier one of its name."""
-    with project.changing() as saved:
+    action = "removing a table" if removed else "adding a table"
+    with project.undoable(action, project.folder / _FILE, batch=batch) as saved:
         tables = {table.name: table for table in (*tables_of(project), *added)}
         tables.pop(removed, None)
         with atomic_write(project.folder / _FILE) as stream:

@@ -3,24 +3,25 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from fastapi import UploadFile
 
 from handlens.extraction.workers import Reading, in_order
-from handlens.photos.dataset import read_dataset
+from handlens.photos.dataset import classes_by_folder
 from handlens.photos.find import is_hidden, list_photos, normalised
 from handlens.photos.marks import marks_ending
-from handlens.photos.preview import jpeg_of
-from handlens.photos.source import PhotoFile, Skipped, picture_of
+from handlens.photos.preview import data_uri, jpeg_of
+from handlens.photos.source import Photo, PhotoFile, Skipped, picture_of
 from handlens.photos.view import View
 from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.files import atomic_write
 from handlens.support.partials import clear_leftovers
-from handlens.web.projects import Item, Project
+from handlens.web.projects import Item, Origin, Project
 
 MOST_PHOTOS, MOST_PHOTO_BYTES, MOST_UNPACKED_BYTES = 20_000, 200 * 2**20, 4 * 2**30
 MOST_CLASSES, LONGEST_NAME = 1000, 100
@@ -48,44 +49,75 @@ def tidy_label(text: str) -> str:
     return " ".join(normalised(text).split())[:LONGEST_NAME]
 
 
+class Unpacked(NamedTuple):
+    """Each photo with the class that its folders suggest, and the zips that gave none."""
+
+    found: list[tuple[PhotoFile, str]]
+    skipped: list[Skipped]
+
+
+class _UnusableZipError(HandlensError):
+    """A zip is damaged, or holds no photos."""
+
+
 @contextmanager
 def unpacked(
-    project: Project,
+    project: Project | None,
     uploads: Sequence[UploadFile],
     on_zip: Callable[[Path, str], None] | None = None,
-) -> Iterator[list[tuple[PhotoFile, str]]]:
-    """Yield each photo, those in zips too, with the class that its folder suggests.
+) -> Iterator[Unpacked]:
+    """Yield the photos, those in zips too. Without a project, zips lie in the temporary folder.
 
     With `on_zip`, which gets each zip's file and name, a zip counts as a folder of that name.
     """
-    (project.folder / "incoming").mkdir(exist_ok=True)
-    with tempfile.TemporaryDirectory(
-        dir=project.folder / "incoming", ignore_cleanup_errors=True
-    ) as scratch:
-        found: list[tuple[PhotoFile, str]] = []
-        for number, upload in enumerate(uploads):
+    incoming = project.folder / "incoming" if project else None
+    if incoming:
+        incoming.mkdir(exist_ok=True)
+    known, room = (project.saved.classes, len(project.saved.photos)) if project else ([], 0)
+    labels = folder_classes([upload.filename or "" for upload in uploads], known)
+    with tempfile.TemporaryDirectory(dir=incoming, ignore_cleanup_errors=True) as scratch:
+        found, skipped = list[tuple[PhotoFile, str]](), []
+        for number, (upload, label) in enumerate(zip(uploads, labels, strict=True)):
             name = PurePosixPath(_name(upload.filename))
-            if name.suffix.lower() == ".zip":
-                inside = _in_zip(upload, file := Path(scratch, f"{number}.zip"))
-                if on_zip is not None:
-                    wraps = all(photo.path.startswith(f"{name.stem}/") for photo, _ in inside)
-                    folder = name.parent if wraps else name.with_suffix("")
-                    inside = [
-                        (replace(photo, path=str(folder / photo.path)), label)
-                        for photo, label in inside
-                    ]
-                    on_zip(file, str(folder))
-                found += inside
-            elif not any(map(is_hidden, name.parts)):
-                found.append((as_photo(upload), name.parent.name))
-        if len(found) + len(project.saved.photos) > MOST_PHOTOS:
+            if any(map(is_hidden, name.parts)):
+                continue
+            if name.suffix.lower() != ".zip":
+                found.append((as_photo(upload), label))
+                continue
+            try:
+                inside = _in_zip(upload, file := Path(scratch, f"{number}.zip"), known)
+            except _UnusableZipError as error:
+                if len(uploads) == 1:
+                    raise
+                skipped.append(Skipped(str(name), str(error).replace(str(name), "it", 1)))
+                continue
+            if on_zip is not None:
+                wraps = all(photo.path.startswith(f"{name.stem}/") for photo, _ in inside)
+                folder = name.parent if wraps else name.with_suffix("")
+                inside = [(replace(one, path=str(folder / one.path)), its) for one, its in inside]
+                on_zip(file, str(folder))
+            found += [(photo, its or label) for photo, its in inside]
+        if len(found) + room > MOST_PHOTOS:
             raise HandlensError(f"a project holds at most {MOST_PHOTOS:,} photos")
         if sum(photo.member.file_size for photo, _ in found if photo.member) > MOST_UNPACKED_BYTES:
             raise HandlensError(
                 f"that unpacks to more than the limit of {MOST_UNPACKED_BYTES >> 30} GB: send it "
                 "in parts"
             )
-        yield found
+        yield Unpacked(found, skipped)
+
+
+def folder_classes(given: Sequence[str], known: Collection[str]) -> list[str]:
+    """Return the class that the library reads from each file's folders, or else ""."""
+    names = [*map(_name, given)]
+    shown = [name for name in names if not any(map(is_hidden, name.split("/")))]
+    labels = dict(zip(shown, classes_by_folder(shown, known), strict=True))
+    return [tidy_label(labels.get(name, "")) for name in names]
+
+
+def twin_ids(digest: bytes) -> list[str]:
+    """Return the two ids that a photo can have: as one to learn from, and as one to be tried."""
+    return [hashlib.sha256(digest + bytes([tried])).hexdigest()[:24] for tried in (0, 1)]
 
 
 def check_room(project: Project, labels: Sequence[str | None]) -> None:
@@ -93,8 +125,17 @@ def check_room(project: Project, labels: Sequence[str | None]) -> None:
         raise HandlensError(f"a project holds at most {MOST_CLASSES:,} classes")
 
 
-def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Received:
-    """Store each readable photo by its content, with a thumbnail."""
+def keep(
+    project: Project,
+    photos: Sequence[tuple[PhotoFile, str | None]],
+    batch: str | None = None,
+    origin: Origin = "",
+) -> Received:
+    """Store each readable photo by its content, with a thumbnail.
+
+    A classifier holds a photo at most twice: once to learn from, and once to be tried.
+    """
+    in_classifier, before = project.saved.kind == "classifier", _by_id(project)
 
     def one(pair: tuple[PhotoFile, str | None]) -> Item | Skipped:
         photo, label = pair
@@ -107,9 +148,13 @@ def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Re
         except UnreadablePhotoError as error:
             return Skipped(photo.path, str(error))
         with photo.opened() as (stream, digest):
-            item = Item(
-                hashlib.sha256(digest + bytes([label is None])).hexdigest()[:24], photo.path, label
-            )
+            item = Item("", photo.path, label, origin)
+            item.id, other = twin_ids(digest)[:: -1 if item.is_tried else 1]
+            # A photo that was tried keeps its id when it is taught, so either may be the free one.
+            taken = {key: before[key].is_tried for key in (item.id, other) if key in before}
+            if in_classifier and taken.get(item.id) != item.is_tried:
+                swapped = taken.get(other) == item.is_tried or taken.keys() == {item.id}
+                item.id = other if swapped else item.id
             stream.seek(0)
             with atomic_write(project.folder / "photos" / item.id, one_of_many=True) as copy:
                 shutil.copyfileobj(stream, copy)
@@ -121,20 +166,28 @@ def keep(project: Project, photos: Sequence[tuple[PhotoFile, str | None]]) -> Re
     clear_leftovers([project.folder / "photos", project.folder / "thumbnails"])
     results = list(in_order(one, photos, Reading(progress=False)))
     skipped, added = [result for result in results if isinstance(result, Skipped)], 0
-    with project.changing() as saved:
-        known = {photo.id: photo for photo in saved.photos}
+    with project.undoable("adding photos", batch=batch) as saved:
+        known = _by_id(project)
         for item in (result for result in results if isinstance(result, Item)):
+            item.label = item.label and project.class_named(item.label)
             first = known.setdefault(item.id, item)
             if first is item:
                 saved.photos.append(item)
-                saved.classes += (
-                    [item.label] if item.label and item.label not in saved.classes else []
-                )
-                saved.stale |= item.label is not None or saved.kind != "classifier"
-                added += 1
-            elif first.label != item.label:
-                skipped.append(Skipped(item.name, f"the same photo is already in '{first.label}'"))
+            elif item.label and first.label is None:  # it was waiting for a label
+                first.label, first.origin = item.label, "asked"
+            else:
+                if item.label and first.label != item.label:
+                    reason = f"the same photo is already in '{first.label}'"
+                    skipped.append(Skipped(item.name, reason))
+                continue
+            saved.classes += [item.label] if item.label and item.label not in saved.classes else []
+            saved.stale |= item.label is not None or not in_classifier
+            added += 1
     return Received(added, len(results) - added - len(skipped), skipped)
+
+
+def _by_id(project: Project) -> dict[str, Item]:
+    return {item.id: item for item in project.saved.photos}
 
 
 def _name(given: str | None) -> str:
@@ -145,24 +198,25 @@ def _name(given: str | None) -> str:
     )
 
 
-def _in_zip(upload: UploadFile, path: Path) -> list[tuple[PhotoFile, str]]:
+def _in_zip(upload: UploadFile, path: Path, known: Collection[str]) -> list[tuple[PhotoFile, str]]:
+    name = _name(upload.filename)
     with path.open("wb") as copy:
         shutil.copyfileobj(upload.file, copy)
     try:
         listed = list_photos(path).photos
-        if any(photo.member and photo.member.file_size > MOST_PHOTO_BYTES for _, photo in listed):
-            raise HandlensError(
-                f"{path} holds a photo over the limit of {MOST_PHOTO_BYTES >> 20} MB"
-            )
-        if not listed:
-            raise HandlensError(f"{path} holds no photos")
-        labels = {
-            sample.photo.path: sample.label
-            for sample in read_dataset(path, need_labels=False).samples
-        }
     except HandlensError as error:
-        raise HandlensError(str(error).replace(str(path), _name(upload.filename))) from None
-    return [
-        (replace(photo, path=_name("/".join(parts))), labels.get(photo.path, ""))
-        for parts, photo in listed
-    ]
+        raise _UnusableZipError(str(error).replace(str(path), name)) from None
+    if not listed:
+        raise _UnusableZipError(f"{name} holds no photos")
+    if any(photo.member and photo.member.file_size > MOST_PHOTO_BYTES for _, photo in listed):
+        raise HandlensError(f"{name} holds a photo over the limit of {MOST_PHOTO_BYTES >> 20} MB")
+    photos = [replace(photo, path=_name("/".join(parts))) for parts, photo in listed]
+    return [*zip(photos, folder_classes([photo.path for photo in photos], known), strict=True)]
+
+
+def preview_of(photo: Photo) -> str | None:
+    """Return a small JPEG as a data URI, since browsers cannot show every kind of photo."""
+    try:
+        return data_uri(picture_of(photo, View("within", 240)), 80)
+    except UnreadablePhotoError:
+        return None
