@@ -6,7 +6,7 @@ import os
 import socket
 import ssl
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import huggingface_hub
 import numpy as np
@@ -33,7 +33,8 @@ class Hub(BaseHTTPRequestHandler):
     def do_GET(self):
         self.do_HEAD()
         self.server.downloads += self.path.endswith(".safetensors")
-        self.wfile.write(self.server.content)
+        self.wfile.write(self.server.content[: self.server.sent])
+        self.server.answering.wait()
 
     def do_CONNECT(self):
         self.send_error(407)
@@ -58,8 +59,10 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setattr(constants, "HF_HOME", str(tmp_path))
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
     huggingface_hub.close_session()
-    with HTTPServer(("127.0.0.1", 0), Hub) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.status, server.content, server.downloads = 200, WEIGHTS, 0
+        server.sent, server.answering = None, threading.Event()
+        server.answering.set()
         point_at(monkeypatch, f"http://127.0.0.1:{server.server_port}")
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -95,6 +98,20 @@ def test_damaged_weights_are_downloaded_again(hub, tmp_path, damaged):
 def test_a_refusal_is_named(hub, status, cause):
     hub.status = status
     assert cause in failure()
+
+
+@pytest.mark.parametrize("hangs", [False, True], ids=["is cut", "hangs"])
+def test_a_download_that_stops_is_named_and_the_next_try_works(hub, monkeypatch, hangs):
+    monkeypatch.setattr(constants, "HF_HUB_DOWNLOAD_TIMEOUT", 0.3)
+    hub.sent = 0 if hangs else len(WEIGHTS) // 2
+    if hangs:
+        hub.answering.clear()
+    try:
+        assert "the connection broke off: try again" in failure()
+    finally:
+        hub.answering.set()
+    hub.sent = None
+    assert list(load_weights()) == ["gain"]
 
 
 def test_a_setting_to_wait_for_years_still_downloads(hub, monkeypatch):

@@ -4,6 +4,7 @@ import contextlib
 import io
 import subprocess
 import sys
+import time
 import zipfile
 
 import httpx
@@ -55,3 +56,29 @@ def zipped(files):
 def zip_of(folder):
     paths = sorted(path for path in folder.rglob("*") if path.is_file())
     return zipped({path.relative_to(folder.parent).as_posix(): path.read_bytes() for path in paths})
+
+
+def create(client, kind="classifier", name="Mine"):
+    return (
+        "/api/projects/"
+        + client.post("/api/projects", json={"name": name, "kind": kind}).json()["id"]
+    )
+
+
+def add(client, project, files, **fields):
+    return client.post(
+        f"{project}/photos", files=[("files", file) for file in files.items()], data=fields
+    )
+
+
+def wait(client, project):
+    while (state := client.get(project).json())["job"]["running"]:
+        time.sleep(0.05)
+    return state
+
+
+def trained(client, seeds):
+    project = create(client)
+    add(client, project, {"seeds.zip": zip_of(seeds)}, by_folder=True)
+    assert client.post(f"{project}/train", json={"pretrained": False}).status_code == 202
+    return project, wait(client, project)

@@ -3,7 +3,6 @@
 import os
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
@@ -17,38 +16,17 @@ import handlens
 from handlens.web import classifier_routes, guard, server, uploads
 from handlens.web.app import model_app, project_app
 from tests.helpers import encoded, scene, write
-from tests.web.serving import HOME, app_client, client_of, serving, zip_of, zipped
-
-
-@pytest.fixture
-def client(tmp_path):
-    return app_client(tmp_path / "home")
-
-
-def create(client, kind="classifier", name="Mine"):
-    return (
-        "/api/projects/"
-        + client.post("/api/projects", json={"name": name, "kind": kind}).json()["id"]
-    )
-
-
-def add(client, project, files, **fields):
-    return client.post(
-        f"{project}/photos", files=[("files", file) for file in files.items()], data=fields
-    )
-
-
-def wait(client, project):
-    while (state := client.get(project).json())["job"]["running"]:
-        time.sleep(0.05)
-    return state
-
-
-def trained(client, seeds):
-    project = create(client)
-    add(client, project, {"seeds.zip": zip_of(seeds)}, by_folder=True)
-    assert client.post(f"{project}/train", json={"pretrained": False}).status_code == 202
-    return project, wait(client, project)
+from tests.web.serving import (
+    HOME,
+    add,
+    app_client,
+    client_of,
+    create,
+    serving,
+    trained,
+    wait,
+    zipped,
+)
 
 
 def test_the_api_trains_the_librarys_model_and_projects_survive_a_restart(
@@ -57,7 +35,8 @@ def test_the_api_trains_the_librarys_model_and_projects_survive_a_restart(
     project, state = trained(client, seeds)
     assert state["result"]["score"]["accuracy"] == model.score.accuracy
     restarted = app_client(tmp_path / "home")
-    assert restarted.get(project).json() == state | {"job": None}
+    assert restarted.get(project).json() == state | {"job": None, "undo": None}
+    assert "The worst mistakes" in client.get(f"{project}/files/report.html").text
     photo = new_seeds / "ridged/ridged-01.jpg"
     (row,) = restarted.post(
         f"{project}/predict", files={"files": ("a.jpg", photo.read_bytes())}

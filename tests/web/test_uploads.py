@@ -15,7 +15,7 @@ from tests.photos.test_zips import field, zip_with
 
 def received(home, content):
     project = Projects(home).create("Mine", "classifier")
-    with unpacked(project, [UploadFile(io.BytesIO(content), filename="a.zip")]) as found:
+    with unpacked(project, [UploadFile(io.BytesIO(content), filename="a.zip")]) as (found, _):
         return [(photo.path, label) for photo, label in found]
 
 

@@ -204,8 +204,8 @@ def get_thumbnail(store: Store, project_id: ProjectId, photo: str) -> Response:
     return file_response(project.thumbnail(project.item(photo).id))
 
 
-@router.get("/{project}/photos/{photo}/picture")
-def get_picture(store: Store, project_id: ProjectId, photo: str) -> Response:
+@router.get("/{project}/photos/{photo}/enlarged")
+def get_enlarged(store: Store, project_id: ProjectId, photo: str) -> Response:
     """A JPEG of at most 1,600 pixels a side."""
     project = store.get(project_id)
     with WORKING:

@@ -10,4 +10,5 @@ export function answerCard(picture, row, ...extra) {
     extra));
 }
 
-export const localPicture = ({ file, name }) => h("img", { src: URL.createObjectURL(file), alt: name });
+// The picture in a row that was asked for with previews.
+export const preview = (row) => row.preview && h("img", { src: row.preview, alt: row.path });

@@ -1,5 +1,5 @@
 // Talking to the server, and getting files from the user.
-import { button, h, located, say, showProgress } from "./dom.js";
+import { button, guarded, h, located, say, showProgress } from "./dom.js";
 import { withoutOutputs } from "./outputs.js";
 
 export async function api(method, path, body) {
@@ -15,7 +15,7 @@ export async function api(method, path, body) {
     throw new Error("This page is from an earlier start of handlens. Open the address that it has now printed in its window, or scan the code there.");
   }
   const answer = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(answer?.detail ?? `the server failed (${response.status})`);
+  if (!response.ok) throw Object.assign(new Error(answer?.detail ?? `the server failed (${response.status})`), { status: response.status });
   return answer;
 }
 
@@ -26,35 +26,61 @@ export function form(files, fields = {}) {
   return data;
 }
 
-// Send a few files at a time, and return the answers.
-export async function inBatches(stage, path, files, fields) {
-  const answers = [];
-  for (let at = 0; at < files.length; at += 8) {
-    showProgress(stage, at, files.length);
-    answers.push(await api("POST", path, form(files.slice(at, at + 8), fields)));
+const isZip = ({ name }) => /\.zip$/i.test(name);
+
+// Send a few files at a time, and return the answers with a line for each batch that was refused.
+// A file may have a `label`. A batch has one label, and a zip goes alone.
+export async function inBatches(stage, path, files, fields = {}) {
+  const [answers, refusals] = [[], []];
+  try {
+    for (let at = 0, batch; at < files.length; at += batch.length) {
+      const next = files.slice(at, at + 8);
+      const end = next.findIndex((file, place) => place && (file.label !== next[0].label || isZip(file) || isZip(next[0])));
+      batch = end < 0 ? next : next.slice(0, end);
+      showProgress(stage, at, files.length);
+      try {
+        answers.push(await api("POST", path, form(batch, { label: batch[0].label, ...fields })));
+      } catch (error) {
+        if (![400, 413].includes(error.status) || batch.length === files.length) throw error;
+        refusals.push(`Skipped ${batch[0].name}${batch.length > 1 ? ` and ${batch.length - 1} more` : ""}: ${error.message}`);
+      }
+    }
+  } finally {
+    showProgress(null);
   }
-  showProgress(null);
-  return answers.flat();
+  return [answers.flat(), refusals];
 }
 
-export async function upload(project, given, fields) {
-  const files = await withoutOutputs(given);
+export async function upload(project, given, fields = {}) {
+  const [files, path] = [await withoutOutputs(given), `/projects/${project.id}`];
   const passed = files.length < given.length ? [`Passed over ${given.length - files.length} of these, which handlens wrote itself`] : [];
-  const answers = await inBatches("Adding photos", `/projects/${project.id}/photos`, files, fields);
+  // Which folders are classes shows only in the whole tree, and no batch has that.
+  const labels = fields.by_folder ? await api("POST", `${path}/folders`, files.map(({ name }) => name)) : [];
+  const labelled = files.map((file, at) => (isZip(file) ? file : { ...file, label: labels[at] }));
+  const [answers, refusals] = await inBatches("Adding photos", `${path}/photos`, labelled, { ...fields, batch: `${Math.random()}` });
   const repeated = answers.reduce((sum, answer) => sum + answer.repeated, 0);
   const stemOf = (name) => name.replace(/^\/|\.[^./]*$/g, "");
   const isRawHalf = (item) => item.reason.includes("camera raw") && files.filter(({ name }) => stemOf(name) === stemOf(item.path)).length > 1;
   const skipped = answers.flatMap((answer) => answer.skipped).filter((item) => !isRawHalf(item)).map((item) => `Skipped ${item.path}: ${item.reason}`);
-  say([...passed, ...(repeated ? [`${repeated} of these were here already`] : []), ...skipped]);
+  const notes = [...refusals, ...passed, ...(repeated ? [`${repeated} of these were here already`] : []), ...skipped];
+  say(notes);
+  return notes;
+}
+
+// Resolves to the project's job, if it has had one, once that has ended.
+export async function ended(project, show = () => {}) {
+  for (let pause = 50; ; pause = Math.min(2 * pause, 200)) {
+    const job = await api("GET", `/projects/${project.id}/job`);
+    if (!job?.running) return job;
+    show(job);
+    await new Promise((resolve) => setTimeout(resolve, pause));
+  }
 }
 
 export async function finished(project) {
-  for (;;) {
-    const job = await api("GET", `/projects/${project.id}/job`);
-    showProgress(job.running ? job.stage : null, job.done, job.total);
-    if (!job.running) return say(job.error ? [job.error] : job.notes, Boolean(job.error));
-    await new Promise((resolve) => setTimeout(resolve, 200));
-  }
+  const job = await ended(project, ({ stage, done, total }) => showProgress(stage, done, total));
+  showProgress(null);
+  if (job?.error || job?.notes.length) say(job.error ? [job.error] : job.notes, Boolean(job.error));
 }
 
 async function filesUnder(entry) {
@@ -92,7 +118,7 @@ export function droppable(element, type, receive) {
     if (!fits(event)) return;
     event.preventDefault();
     element.classList.remove("over");
-    receive(event.dataTransfer).catch((error) => say([error.message], true));
+    guarded(receive)(event.dataTransfer);
   });
   return element;
 }
@@ -101,6 +127,8 @@ const PICKERS = {
   photos: ["Choose photos", { multiple: "" }],
   folder: ["Choose a folder", { webkitdirectory: "" }, ".desk"],
   zip: ["Choose a zip", { accept: ".zip" }],
+  unsorted: ["Choose unsorted photos", { multiple: "" }],
+  unsortedFolder: ["Choose an unsorted folder", { webkitdirectory: "" }, ".desk"],
   table: ["Choose a table", { accept: ".csv,.tsv,.xlsx,.xlsm" }],
   logo: ["Choose a logo for the sheets", { accept: "image/*" }],
   camera: ["Take a photo", { accept: "image/*", capture: "environment" }, ".phone"],

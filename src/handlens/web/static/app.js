@@ -14,10 +14,11 @@ const followed = new Set();
 let drawing = 0;
 let underWay = 0;
 
-async function redraw(jobStarted = false) {
+// `change` may be a promise, of whether it started a job. The page is busy until both have ended.
+async function redraw(change = false) {
   main.ariaBusy = ++underWay > 0;
   try {
-    await draw(jobStarted);
+    await draw(await change);
   } finally {
     main.ariaBusy = --underWay > 0;
   }
@@ -32,13 +33,21 @@ async function draw(jobStarted) {
   if (turn !== drawing) return;
   const ofKind = projects.filter((project) => project.kind === kind);
   if (!ofKind.length) ofKind.push(await api("POST", "/projects", { name: tool.firstName, kind }));
-  const chosen = ofKind.find((project) => project.id === id) ?? ofKind.at(-1);
+  // A tab comes back to the project that it last showed, whatever has been made since.
+  const known = (wanted) => ofKind.find((project) => project.id === wanted);
+  const chosen = known(id) ?? known(localStorage.getItem(kind)) ?? ofKind.at(-1);
+  if (turn !== drawing) return;
+  localStorage.setItem(kind, chosen.id);
+  history.replaceState(null, "", `#/${kind}/${chosen.id}`);
   const page = new Page(await api("GET", `/projects/${chosen.id}`), projects, redraw);
   const content = await tool.draw(page);
   if (turn === drawing) show(kind, [heading(tool, page, ofKind), content]);
   if ((jobStarted || page.project.job?.running) && !followed.has(chosen.id)) {
     followed.add(chosen.id);
-    await finished(chosen).finally(() => followed.delete(chosen.id));
+    await finished(chosen).finally(() => {
+      followed.delete(chosen.id);
+      for (const control of main.querySelectorAll(".waiting")) control.disabled = false;
+    });
     await redraw();
   }
 }
@@ -58,7 +67,7 @@ function show(kind, content) {
 }
 
 function heading(tool, page, projects) {
-  const { id, name, kind } = page.project;
+  const { id, name, kind, undo } = page.project;
   const open = (other) => { location.hash = `#/${kind}/${other}`; };
   const create = async () => {
     const wanted = await askName("New project");
@@ -72,10 +81,11 @@ function heading(tool, page, projects) {
     const warning = h("p", "Its copies of your photos, and all its results, are deleted for good.");
     if (await ask(`Delete “${name}”?`, warning, { delete: "Delete" })) await page.change("DELETE", "");
   };
-  const names = Object.fromEntries(projects.map((project) => [project.id, project.name]));
+  const names = projects.map((project) => [project.id, project.name]);
   return h(".heading",
     h("div", h("h1", tool.title), h("p.hint", tool.purpose)),
     h(".row",
+      undo && button(`Undo ${undo}`, () => page.change("POST", "/undo")),
       choice(names, { value: id, "aria-label": "Project", onchange: ({ target }) => open(target.value) }),
       button("New", create, ".quiet"), button("Rename", rename, ".quiet"), button("Delete", remove, ".quiet")));
 }

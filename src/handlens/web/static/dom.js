@@ -1,4 +1,7 @@
 // Building the page. Text is only ever added as text, so no name can become markup.
+import { sentence } from "./messages.js";
+
+export { sentence };
 
 // A path of the server's, such as /api/projects, lies under the address of the page.
 export const located = (path) => path.replace(/^\//, "./");
@@ -27,13 +30,6 @@ export function guarded(action) {
       say([error.message], true);
     }
   };
-}
-
-// The library's messages name options as the command line spells them.
-export function sentence(text) {
-  const plain = text.replace(/--no-pretrained/g, "no pretrained network (under More options)")
-    .replace(/--([a-z][a-z-]+)/g, (_, name) => `“${name.replaceAll("-", " ")}”`);
-  return plain[0].toUpperCase() + plain.slice(1) + (/[.!?]$/.test(plain) ? "" : ".");
 }
 
 export function say(lines, isError = false) {
@@ -69,8 +65,27 @@ export function step(number, title, hint, ...content) {
   return h("section", h("h2", number && h("span.number", number), title), hint && h("p.hint", hint), content);
 }
 
+// Give users' names as pairs of value and text: an object would put those like "1" first.
 export function choice(options, properties) {
-  return h("select", properties, Object.entries(options).map(([value, text]) => h("option", { value }, text)));
+  const pairs = Array.isArray(options) ? options : Object.entries(options);
+  return h("select", properties, pairs.map(([value, text]) => h("option", { value }, text)));
+}
+
+// A list that acts on what is picked. Keys change a list at once, so then it waits for Enter or Save.
+export function actingChoice(options, properties, act) {
+  let byKey = false;
+  const save = button("Save", () => act(list.value));
+  const onkeydown = (event) => {
+    byKey = true;
+    if (event.key !== "Enter" || save.hidden) return undefined;
+    event.preventDefault();
+    return act(list.value);
+  };
+  const onchange = () => (byKey ? (save.hidden = list.value === first) : act(list.value));
+  const list = choice(options, { ...properties, onkeydown, onchange, onpointerdown: () => { byKey = false; } });
+  const first = list.value;
+  save.hidden = true;
+  return [list, save];
 }
 
 export function table(headings, rows) {
@@ -78,11 +93,14 @@ export function table(headings, rows) {
   return h(".scroll", { tabindex: 0 }, h("table", h("thead", h("tr", headings.map((heading) => h("th", heading)))), h("tbody", body)));
 }
 
-// Show the first of many, and more on demand. `onmore` is told how many are then shown.
-export function gallery(style, items, draw, first = 24, onmore = () => {}) {
-  const box = h(style);
+// How many of each long list are shown, by the page's address and the list's key.
+const unfolded = new Map();
+
+// Show the first of many, and more on demand. What was unfolded stays so after a redraw.
+export function gallery(key, style, items, draw, first = 24) {
+  const [box, place] = [h(style), `${location.hash} ${key}`];
   let shown = 0;
-  const more = button("", () => onmore(extend(100)), ".more");
+  const more = button("", () => unfolded.set(place, extend(100)), ".more");
   const extend = (count) => {
     more.before(...items.slice(shown, (shown += count)).map(draw));
     more.textContent = `+${items.length - shown}`;
@@ -90,15 +108,16 @@ export function gallery(style, items, draw, first = 24, onmore = () => {}) {
     return shown;
   };
   box.append(more);
-  extend(first);
+  extend(unfolded.get(place) ?? first);
   return box;
 }
 
-// Resolves to the pressed button's value, or to "" if the dialog is dismissed.
+// Resolves to the pressed button's value, or to "" if the dialog is dismissed. Enter never deletes.
 export function ask(title, content, buttons) {
   const choices = Object.entries(buttons).map(([value, text]) =>
     h(value === "delete" ? "button.danger" : "button.primary", { value }, text));
-  const cancel = h("button", { value: "", formnovalidate: "" }, "Cancel");
+  const isRisky = (Object.keys(buttons)[0] ?? "delete") === "delete";
+  const cancel = h("button", { value: "", formnovalidate: "", autofocus: isRisky ? "" : null }, choices.length ? "Cancel" : "Close");
   const dialog = h("dialog", { "aria-label": title }, h("form", { method: "dialog" }, h("h2", title), content, h(".row", choices, cancel)));
   document.body.append(dialog);
   dialog.showModal();

@@ -48,7 +48,7 @@ async function correct(page, row, measure) {
   await new Promise((resolve) => dialog.addEventListener("close", resolve));
   dialog.remove();
   if (dialog.returnValue !== "keep") return;
-  await api("PUT", path, { corrections });
+  await page.change("PUT", `/photos/${row.id}/corrections`, { corrections });
   await measure();
 }
 

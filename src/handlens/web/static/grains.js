@@ -1,9 +1,9 @@
 import { badge, download, field, gallery, h, link, notice, percent, sentence, step, table } from "./dom.js";
 import { trayCard } from "./grain-card.js";
+import { LABELS, SCALE_LABELS } from "./messages.js";
 import { isTaught, outlineChoice, taughtScore } from "./teaching.js";
 
 const LIMITS = { broken: "Broken, at most %", chalky: "Chalky, at most %", discoloured: "Discoloured, at most %", foreign: "Foreign, at most %", purity: "Purity, at least %" };
-const SIZES = { px_per_mm: "Pixels per mm", dpi: "Or a scan's dpi", whole_length: "Whole length in mm", whole_length_px: "Or in pixels" };
 const SIGNED = { lot: "Lot", lab: "Laboratory", operator: "Operator" };
 const STANDARDS = {
   "": "None",
@@ -14,7 +14,7 @@ const STANDARDS = {
 };
 
 // A result from 0.2.0 has no headline, verdict in words or certificate.
-function results(page, { lot, headline, verdict, sizes, lines, notes, rows, outlines, certificate }, measure) {
+function results(page, { lot, headline, verdict, sizes, lines, notes, rows, outlines, certificate, model_name: modelName }, measure) {
   const cells = lines.map(([name, figures, limit, judged]) => [
     name,
     figures ? [percent(figures.share), h("small", figures.interval.map(percent).join(" to "))] : "not measured",
@@ -29,7 +29,8 @@ function results(page, { lot, headline, verdict, sizes, lines, notes, rows, outl
         h(".row", certificate && link("Open the certificate", page.file(certificate)), link("Read the report", page.file("lot.html")),
           download("Download the grains", page.file("grains.csv")), download("Download the photos' table", page.file("photos.csv")))),
       h(".paired", table(["", ["Share", h("small", "95% interval")], ...(lot.verdict ? [["Verdict", h("small", "Limit")]] : [])], cells))),
-    gallery(".cards", rows, (row) => trayCard(page, row, measure)),
+    gallery("trays", ".cards", rows, (row) => trayCard(page, row, measure)),
+    modelName && h("p.hint", `Varieties were named with ${modelName}.`),
     taughtScore(page, "grain", outlines),
     notes.map((note) => h("p.hint", sentence(note))));
 }
@@ -47,7 +48,7 @@ function standardChoice(page) {
 }
 
 function optionsOf(page) {
-  const names = [...Object.keys(SIZES), ...Object.keys(SIGNED), "model", "expect", "standard", "reference"];
+  const names = [...Object.keys(SCALE_LABELS), ...Object.keys(SIGNED), "model", "expect", "standard", "reference"];
   return {
     ...Object.fromEntries(names.map((name) => [name, page.value(name)])),
     ...(page.draft.standard === "own" && { standard: null, specification: page.draft.specification ?? "" }),
@@ -67,12 +68,12 @@ function draw(page) {
   return [
     step(1, "Add photos", ["Scatter the grains in one layer on a plain sheet. For sizes in mm, and for chalk and colour, print ", sheet, "."], page.inbox("Drop photos or scans of one lot here")),
     step(2, "Measure", "Fill in only what you know.",
-      h(".row.end", numbers(SIZES)),
-      h(".row.end", field("Standard", standard), field("Photo of a sound lot, for chalk and colour", page.select("reference", { "": "None", ...photos }))),
+      h(".row.end", numbers(SCALE_LABELS)),
+      h(".row.end", field("Standard", standard), field(`${LABELS.reference}, for chalk and colour`, page.select("reference", { "": "None", ...photos }))),
       specification,
       outlineChoice(page, "grain", measure),
       h("details", h("summary", "Varieties and the buyer's limits"),
-        h(".row", field("Name varieties with", page.select("model", { "": "No model", koklu: "The built-in five varieties", ...page.classifiers() })), field("Expected variety", page.input("expect"))),
+        h(".row", field("Name varieties with", page.select("model", [["", "No model"], ["koklu", "The built-in five varieties"], ...page.classifiers("grain")])), field(LABELS.expect, page.input("expect"))),
         h(".row", numbers(LIMITS))),
       h("details", h("summary", "Names on the certificate"), h(".row", Object.entries(SIGNED).map(([name, text]) => field(text, page.input(name, { maxlength: 200 }))))),
       h(".row", page.start("Measure", "/grains", () => optionsOf(page), page.project.photos.length))),

@@ -1,6 +1,6 @@
 // One leaf's card: what was found, why not more, and what a person can decide about it.
 import { api } from "./api.js";
-import { askName, badge, button, choice, h, percent, sentence } from "./dom.js";
+import { actingChoice, askName, badge, button, h, percent, sentence } from "./dom.js";
 import { Painter } from "./painter.js";
 import { teach } from "./teaching.js";
 
@@ -20,11 +20,11 @@ async function repair(page, row, photo) {
 function confirmation(page, row, photo) {
   const names = [...new Set([...row.candidates.map(({ name }) => name), "Healthy", ...page.project.photos.map(({ label }) => label).filter(Boolean)])];
   const options = { none: photo.label ? "Not confirmed" : "Confirm as…", ...Object.fromEntries(names.map((name) => [`=${name}`, name])), other: "Something else…" };
-  const onchange = async ({ target: { value } }) => {
+  const confirm = async (value) => {
     const name = value === "other" ? await askName("Name the disease") : value === "none" ? null : value.slice(1);
     await (name === "" ? page.redraw() : review(page, row, { action: "confirm", name }));
   };
-  return choice(options, { value: photo.label ? `=${photo.label}` : "none", "aria-label": `Diagnosis of ${row.path}`, onchange });
+  return actingChoice(options, { value: photo.label ? `=${photo.label}` : "none", "aria-label": `Diagnosis of ${row.path}` }, confirm);
 }
 
 function decisions(page, row, photo, measure) {

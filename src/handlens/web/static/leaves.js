@@ -1,19 +1,22 @@
 import { api, dropZone } from "./api.js";
-import { askName, button, counted, download, field, gallery, h, link, notice, percent, step, table } from "./dom.js";
+import { ask, askName, button, counted, download, field, gallery, h, link, notice, percent, step, table } from "./dom.js";
 import { leafCard } from "./leaf-card.js";
+import { LABELS } from "./messages.js";
 import { isTaught, outlineChoice, taughtScore } from "./teaching.js";
 
 const SCALES = { "": "Each leaf's own disease", "bacterial-blight": "Bacterial blight", blast: "Leaf blast", "brown-spot": "Brown spot", custom: "A scale of my own" };
 
-function plotView(page, { name, photos, by_table: byTable }) {
+function plotView(page, { name, photos, by_table: byTable }, plots) {
   const rename = async () => {
     const wanted = await askName("Name this plot", name);
-    if (wanted) await page.change("PATCH", "/plots", { plot: name, name: wanted });
+    const question = h("p", `There is a plot “${wanted}” already. The photos of “${name}” would join it.`);
+    const isTaken = wanted !== name && plots.some((plot) => plot.name === wanted);
+    if (wanted && (!isTaken || await ask("Join the two plots?", question, { delete: "Join them" }))) await page.change("PATCH", "/plots", { plot: name, name: wanted });
   };
   const ids = new Set(photos);
   return h("article.class", { "aria-label": `Plot ${name}` },
     h(".between", h("h3", name), h(".row", h("small", counted(photos.length, "photo")), !byTable && button("Rename", rename, ".quiet"))),
-    page.thumbnails(page.project.photos.filter((photo) => ids.has(photo.id)), 7));
+    page.thumbnails(`plot ${name}`, page.project.photos.filter((photo) => ids.has(photo.id)), 7));
 }
 
 async function photosStep(page) {
@@ -25,7 +28,7 @@ async function photosStep(page) {
     dropZone("Drop photos, folders, zips or a table here", ["camera", "photos", "folder", "zip", "table"], receive),
     tables.map((name) => h(".row", h("span", `Using the table ${name}`), button("Remove the table", () => remove(name), ".quiet"))),
     problem && notice(problem),
-    gallery(".classes", plots, (plot) => plotView(page, plot), 12));
+    gallery("plots", ".classes", plots, (plot) => plotView(page, plot, plots), 12));
 }
 
 function confirmedView(page, model, measure) {
@@ -35,7 +38,7 @@ function confirmedView(page, model, measure) {
     page.draft.model = "confirmed";
     return measure();
   });
-  go.disabled = counts.size < 2 || page.project.job?.running;
+  page.whenIdle(go, counts.size > 1);
   return [
     h("p.hint", "The built-in model seldom knows other people's photos. Confirm five photos of each disease below, healthy leaves included, and it learns to name yours."),
     counts.size > 0 && h(".row", h("p", `Confirmed: ${[...counts].map((pair) => pair.join(" ")).join(", ")}.`), go),
@@ -45,19 +48,20 @@ function confirmedView(page, model, measure) {
 }
 
 // A result from 0.2.0 has no report, dates or spread, and lists what was left out.
-function results(page, { rows, plots, report, outlines, model }, measure) {
+function results(page, { rows, plots, report, outlines, model, model_name: modelName }, measure) {
   const findings = (plot) => Object.entries(plot.findings).map((pair) => pair.join(": ")).join("; ");
   const cells = (plot) => [plot.plot, plot.date, plot.leaves, plot.mean_affected_percent, plot.sd_affected_percent,
     plot.incidence_percent, plot.audpc, plot.grade, plot.left_out.length ?? plot.left_out, findings(plot)];
   return step(3, "Results", "Leaves are outlined in blue, or in orange if they are left out, and lesions in magenta. Check a few before trusting a new set-up.",
     page.project.stale && notice("The photos, plots, tables or strokes have changed: press Measure again"),
+    modelName && h("p.hint", `Diagnosed with ${modelName}.`),
     table(["Plot", "Date", "Leaves measured", "Mean affected, %", "SD", "Incidence, %", "AUDPC", "Grade", "Left out", "Findings"], plots.map(cells)),
     h(".row", report && link("Read the report", page.file(report)),
       download("Download the leaves", page.file("leaves.csv")), download("Download the plots", page.file("plots.csv")),
       report && rows.some((row) => row.withheld) && download("Download what was left out", page.file("left-out.csv"))),
     taughtScore(page, "leaf", outlines),
     report && confirmedView(page, model, measure),
-    gallery(".cards", rows, (row) => leafCard(page, row, measure), page.draft.shown ?? 24, (count) => { page.draft.shown = count; }));
+    gallery("leaves", ".cards", rows, (row) => leafCard(page, row, measure)));
 }
 
 const optionsOf = (page) => ({
@@ -71,15 +75,15 @@ const optionsOf = (page) => ({
 function measureStep(page, measure) {
   page.draft.scale ??= page.draft.grades ? "custom" : page.draft.disease ?? "";
   const isCustom = () => page.draft.scale === "custom";
-  const grades = field("Each grade's highest %", page.input("grades", { placeholder: "1=5, 2=25, 3=100" }));
+  const grades = field(LABELS.grades, page.input("grades", { placeholder: "1=5, 2=25, 3=100" }));
   const scale = page.select("scale", SCALES);
   scale.addEventListener("change", () => { grades.hidden = !isCustom(); });
   grades.hidden = !isCustom();
   return step(2, "Measure", ["For areas in mm², give the pixels per mm, or photograph the leaves on the ", h("a", { href: "/api/marker-sheet.pdf", target: "_blank" }, "marker sheet"), "."],
     h(".row.end",
-      field("Diagnose with", page.select("model", { "": "The built-in model", confirmed: "The photos I confirmed", ...page.classifiers() })),
+      field("Diagnose with", page.select("model", [["", "The built-in model"], ["confirmed", "The photos I confirmed"], ...page.classifiers("leaf", "general")])),
       field("Grade as", scale), grades,
-      field("Pixels per mm, if known", page.number("px_per_mm")),
+      field(`${LABELS.px_per_mm}, if known`, page.number("px_per_mm")),
       page.start("Measure", "/leaves", () => optionsOf(page), page.project.photos.length)),
     outlineChoice(page, "leaf", measure));
 }

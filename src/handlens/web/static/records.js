@@ -8,16 +8,15 @@ function sorting(page) {
   const { result, photos } = page.project;
   // Only a change is sent, so that a tab which was left open undoes nothing.
   if (!page.draft.isMirrorChanged) page.draft.mirror = page.project.options.mirror ?? [];
-  const options = () => {
-    const patient = page.value("patient");
-    page.draft.patient = ""; // the next card is not theirs unless that is said again
+  // The field is emptied: the next card is not this patient's unless that is said again.
+  const sort = () => page.submit("patient", (patient) => {
     const mirror = page.draft.isMirrorChanged ? page.draft.mirror : null;
     page.draft.isMirrorChanged = false;
-    return { patient, mirror };
-  };
+    return page.change("POST", "/records", { patient: patient || null, mirror });
+  });
   return [
     mirrorBoxes(page.draft.mirror, (mirror) => Object.assign(page.draft, { mirror, isMirrorChanged: true })),
-    h(".row.end", field("Patient, if there is only one", page.input("patient")), page.start("Sort", "/records", options, photos.length || result)),
+    h(".row.end", field("Patient, if there is only one", page.input("patient")), page.whenIdle(button("Sort", sort, ".primary"), photos.length || result)),
   ];
 }
 
@@ -26,7 +25,7 @@ function searched(page, visits) {
   const show = () => {
     const words = plain(page.draft.search ?? "").split(/\s+/);
     const matches = visits.filter((visit) => words.every((word) => plain(`${visit.patient ?? visit.folder} ${visit.details?.number ?? ""} ${visit.name}`).includes(word)));
-    found.replaceChildren(matches.length ? gallery("div", matches, (visit) => visitView(page, visit, visit === matches[0]), 12) : h("p.hint", "No visit matches."));
+    found.replaceChildren(matches.length ? gallery("visits", "div", matches, (visit) => visitView(page, visit, visit === matches[0]), 12) : h("p.hint", "No visit matches."));
   };
   const search = page.input("search", { type: "search" });
   search.addEventListener("input", show);

@@ -63,7 +63,7 @@ export const isTaught = (page) => String(page.draft.taught) === "true";
 export function outlineChoice(page, noun, measure) {
   page.draft.taught = String(isTaught(page));
   const start = button("Teach the outlines", () => teach(page, noun, measure));
-  start.disabled = !page.project.photos.length || page.project.job?.running;
+  page.whenIdle(start, page.project.photos.length);
   return h(".row.end", field("Outlines", page.select("taught", { false: "Built in", true: "As I taught them" })), start);
 }
 
