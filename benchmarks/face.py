@@ -11,7 +11,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image
-from tests.learning.test_hmm import END, models, peer
+from tests.face.test_hmm import END, models, peer
 
 import handlens
 from benchmarks.harness import DATA, HANDLENS, SEEDS, best_time, header, percent, row, run

@@ -22,7 +22,7 @@ def plate(seed, scratch_at=None):
     scratch = np.zeros((600, 800))
     if scratch_at is not None:
         end = np.rint(scratch_at + 70 * np.array([np.cos(seed), np.sin(seed)])).astype(int)
-        cv2.line(scratch, tuple(scratch_at), end.tolist(), 45, 1)
+        cv2.line(scratch, tuple(scratch_at), end.tolist(), 70, 1)
     return np.clip(120 + blotches + scratch + random.normal(0, 5, (600, 800)), 0, 255).astype("u1")
 
 

@@ -1,8 +1,10 @@
 """Using the pages as a person does."""
 
+import os
+
 from playwright.sync_api import expect
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=int(os.environ.get("PAGE_SECONDS", "90")) * 1000)
 
 
 def press(place, name):

@@ -13,9 +13,9 @@ from handlens.support.typed import Floats, Integers
 #: The gains are worked out among this many unlabelled photos at most.
 _MOST_CONSIDERED = 800
 #: Until there are this many labels, the picks only spread over the pool.
-_FEWEST_LABELS = 12
+FEWEST_LABELS = 12
 #: The weight of less uncertainty, against that of coming closer to the consensus.
-_CERTAINTY_WEIGHT = 0.7
+_CERTAINTY_WEIGHT = 0.6
 _CONSENSUS_PENALTY, _CONSENSUS_ROUNDS, _CONSENSUS_SHARPNESS = 0.3, 6, 3
 
 
@@ -27,7 +27,7 @@ def most_instructive(
     `known` are the rows that have or will get a label, and `scores` the guesses so far, if any.
     """
     margins: Floats = np.zeros(len(points))
-    if len(known) < _FEWEST_LABELS:
+    if len(known) < FEWEST_LABELS:
         scores = None
     if scores is not None:
         margins = np.diff(np.sort(scores, axis=1)[:, -2:])[:, 0]
@@ -45,7 +45,9 @@ def most_instructive(
     if scores is not None:
         closeness = np.exp(-2 * margins[open_rows].argsort().argsort() / size, dtype=np.float32)
         shortfall = (_consensus(kernel, scores[rows], size) - scores[open_rows]).astype(np.float32)
-    return open_rows[_greedily(covariance, shortfall, closeness, min(count, size))].tolist()  # type: ignore[no-any-return]
+    return [
+        int(open_rows[at]) for at in _greedily(covariance, shortfall, closeness, min(count, size))
+    ]
 
 
 def _consensus(kernel: Floats, scores: Floats, unlabelled: int) -> Floats:

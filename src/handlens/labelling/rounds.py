@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handlens.labelling.choosing import most_instructive
+from handlens.labelling.choosing import FEWEST_LABELS, most_instructive
 from handlens.labelling.guessing import Guesses, guess
 from handlens.labelling.pool import Pool
 from handlens.photos.checks import check_photos
@@ -93,9 +93,10 @@ def next_round(
 
     # An accepted guess may echo a check photo's label, so the checks meet a fit without any.
     given = [row for row in labels if row not in accepted]
+    draws = ([pool.draws[row] for row in some] for some in (given, untested))
+    is_check = np.array(check_photos(*draws), bool)
     if guesses := fitted(given):
-        draws = ([pool.draws[row] for row in some] for some in (given, untested))
-        fair = guesses.right[check_photos(*draws)]
+        fair = guesses.right[is_check]
         progress = Progress(len(rows), len(fair), int(fair.sum()), guesses.settled)
     if len(given) < len(rows):
         some = [row for row in order if row in accepted][:_MOST_ACCEPTED]
@@ -103,14 +104,21 @@ def next_round(
     # Counted over all rounds, so that even rounds of one photo have their share of checks.
     due = math.ceil((len(given) + count) / _CHECK_EVERY) - math.ceil(len(given) / _CHECK_EVERY)
     checks = untested[:due]
-    known = np.array([*rows, *(row for row in checks if row not in labels)], int)
+    known = np.array([*rows, *checks], int)
     waiting = np.array([row for row in untested[due:] if row not in labels], int)
     # One of each set of identical files, if none has a label; the others only to fill the round.
     firsts = np.sort(np.unique(copies[waiting], return_index=True)[1])
     fresh = waiting[firsts][~np.isin(copies[waiting[firsts]], copies[known])]
     picks = []
     if len(fresh) and count > len(checks):
-        scores = guesses.scores if guesses else None
-        picks = most_instructive(pool.points, known, scores, fresh, count - len(checks))
+        # Picks that knew the check photos would shun their likes, and so lower their score.
+        basis = [row for row, drawn in zip(given, is_check, strict=True) if not drawn]
+        steering = fitted(basis) if len(basis) >= max(FEWEST_LABELS, len(rows) // 2) else None
+        if steering is None:
+            basis, steering = known.tolist(), guesses
+        scores = steering.scores if steering else None
+        picks = most_instructive(
+            pool.points, np.array(basis, int), scores, fresh, count - len(checks)
+        )
     spare = waiting[~np.isin(waiting, picks)].tolist()
     return Round([*checks, *picks, *spare][:count], checks, classes, guesses, progress)

@@ -1,4 +1,4 @@
-import { answerCard, localPicture } from "./answers.js";
+import { answerCard, preview } from "./answers.js";
 import { dropZone, form, inBatches } from "./api.js";
 import { ask, button, field, h, notice, percent, step, table } from "./dom.js";
 
@@ -15,10 +15,10 @@ function draw(page) {
   };
   const cards = h(".cards");
   const identify = async (files) => {
-    const rows = await inBatches("Looking", `${page.path}/identify`, files);
+    const [rows] = await inBatches("Looking", `${page.path}/identify`, files);
     cards.prepend(...rows.map((row, at) => {
       const others = row.candidates.slice(1).map((other) => `${other.name} ${percent(other.confidence)}`);
-      return answerCard(localPicture(files[at]), row, row.status !== "unfamiliar" && others.length > 0 && h("p.hint", `Or: ${others.join(", ")}`));
+      return answerCard(preview(row), row, row.status !== "unfamiliar" && others.length > 0 && h("p.hint", `Or: ${others.join(", ")}`));
     }));
   };
   return [
