@@ -1,11 +1,10 @@
 """Each application's command, as it ships, on photos from sources that it was not built on.
 
-python -m benchmarks.elsewhere [leaves] [faces]
+python -m benchmarks.elsewhere
 
 The grains are in `benchmarks.trays`, and the orthodontic views in `benchmarks.ortho elsewhere`.
 """
 
-import sys
 import tempfile
 from pathlib import Path
 
@@ -13,9 +12,8 @@ import numpy as np
 from PIL import Image
 
 import handlens
-from benchmarks.harness import DATA, SEEDS, header, mean_of_seeds, row, share
+from benchmarks.harness import DATA, header, row, share
 from handlens.leaf.diseases import SIGNS, disease_named
-from handlens.photos.dataset import Dataset, read_dataset
 
 ENROLLED_PEOPLE, ENROLLED_PHOTOS = 30, 5
 
@@ -61,35 +59,5 @@ def leaves():
     row("mixed-field", len(found), share(measured), f"{overlap:.2f}", share(named))
 
 
-def one_gallery(dataset, seed):
-    """Return the shares of enrolled people guessed and named, and of strangers named."""
-    random = np.random.default_rng(seed)
-    people = random.permutation(dataset.classes)[:ENROLLED_PEOPLE].tolist()
-    enrolled = []
-    for person in people:
-        samples = [sample for sample in dataset.samples if sample.label == person]
-        enrolled += [samples[index] for index in random.permutation(len(samples))[:ENROLLED_PHOTOS]]
-    probes = [sample for sample in dataset.samples if sample not in enrolled]
-    with tempfile.TemporaryDirectory() as folder:
-        gallery = handlens.enroll(Path(folder, "g"), Dataset(enrolled, [], []), progress=False)
-    matches = gallery.identify([sample.photo for sample in probes], progress=False)
-    known = np.array([sample.label in people for sample in probes])
-    right = np.array(
-        [match.label == sample.label for match, sample in zip(matches, probes, strict=True)]
-    )
-    ok = np.array([match.status == "ok" for match in matches])
-    return right[known].mean(), (right & ok)[known].mean(), ok[~known].mean()
-
-
-def faces():
-    header("set", "first guess right", "named, and right", "strangers named")
-    for name in ("gatech-faces", "lfw-faces"):
-        dataset = read_dataset(DATA / name)
-        shares = np.transpose([one_gallery(dataset, seed) for seed in range(SEEDS)])
-        row(name, *map(mean_of_seeds, shares))
-
-
 if __name__ == "__main__":
-    for part in (leaves, faces):
-        if part.__name__ in sys.argv or len(sys.argv) == 1:
-            part()
+    leaves()

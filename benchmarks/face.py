@@ -1,30 +1,57 @@
 """The face preset against the paper's method, under rough probes and with strangers; and speed.
 
-python -m benchmarks.face [accuracy] [strangers] [speed]
+python -m benchmarks.face [accuracy] [paper] [galleries] [speed]
 """
 
 import io
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image
-from tests.face.test_hmm import END, models, peer
+from threadpoolctl import threadpool_limits
 
 import handlens
-from benchmarks.harness import DATA, HANDLENS, SEEDS, best_time, header, percent, row, run
-from handlens.evaluation.curves import reliability
+from benchmarks.harness import (
+    DATA,
+    HANDLENS,
+    SEEDS,
+    best_time,
+    header,
+    mean_of_seeds,
+    percent,
+    row,
+    run,
+)
 from handlens.extraction.workers import Reading, in_order
-from handlens.face.fitting import crops_of, fit_faces
+from handlens.face.augmentation import sharp_probe
+from handlens.face.crops import aligned_crops, sightings_to_enrol
+from handlens.face.embedding import PATCHES, face_embedding
+from handlens.face.fitting import crops_of, fit_level
 from handlens.face.paper import paper_answers, paper_features, read_people, score_runs
-from handlens.face.pixels import face_pixels
+from handlens.face.pixels import FULL, LEVELS, face_gabor, face_of, face_pixels, resized
+from handlens.face.probes import Probes
+from handlens.face.questioning import questioned_photos
+from handlens.learning.calibration import softmax
+from handlens.photos.dataset import read_dataset
 from tests.face.drawing import write_people
+from tests.face.test_hmm import END, models, peer
 
 SETS = {"yaleb-faces": 10, "orl-faces": 5}
 SIZES = {"full": None, "15x21": (15, 21), "8x10": (8, 10), "4x5": (4, 5)}
 KINDS = ("bicubic", "box", "no smoothing", "shifted 5%", "noisy", "JPEG")
+LEVEL_OF = {"full": 6, "15x21": 4, "8x10": 2, "4x5": 0}
+#: Each set with the sizes of its probes, and its galleries as (people, photos of each).
+GALLERIES = (
+    ("orl-faces", [*SIZES], [(5, 5), (30, 5)]),
+    ("caltech-faces", ["full"], [(6, 5)]),
+    ("lfw-faces", ["full"], [(30, 5)]),
+    ("gatech-faces", ["full"], [(30, 5)]),
+    ("yaleb-faces", [*SIZES], [(30, 10)]),
+)
 READING = Reading(progress=False)
 
 
@@ -44,84 +71,120 @@ def probe(picture, size, kind, random):
     return np.clip(np.rint(image + noise), 0, 255).astype(np.uint8)
 
 
-def prepared(name, kinds):
-    people, random = read_people(DATA / name, READING), np.random.default_rng(0)
-    pictures = {
-        (kind, size): [probe(picture, SIZES[size], kind, random) for picture in people.pictures]
-        for kind in kinds
-        for size in SIZES
-    }
-    rows = {
-        key: np.array([face_pixels(picture).values for picture in found])
-        for key, found in pictures.items()
-    }
-    return people, pictures, rows, np.rint(crops_of(rows[kinds[0], "full"]))
+def rows_of(pictures, size, kind="bicubic"):
+    random = np.random.default_rng(0)
+    return np.array([face_pixels(probe(one, SIZES[size], kind, random)).values for one in pictures])
 
 
-def fitted(crops, labels, rows):
-    levels = {int(level) for table in rows.values() for level in np.unique(table[:, 0])}
-    return fit_faces(crops, labels, np.arange(len(labels)), levels)[0]
+def side_by_side(work, items):
+    with threadpool_limits(1):
+        return list(in_order(work, items, READING))
 
 
 def accuracy():
+    """The matcher alone. A gallery adds the embedding from 15x21 upwards."""
     for name, each in SETS.items():
-        people, pictures, rows, crops = prepared(name, KINDS)
-        features = {size: paper_features(pictures["bicubic", size], READING) for size in SIZES}
-        runs, labels, beliefs = {}, people.labels, {size: [] for size in SIZES}
-        for seed in range(SEEDS):
-            chosen = people.training(each, seed)
-            head = fitted(crops[chosen], labels[chosen], rows)
-            for key, shares in zip(
-                rows,
-                in_order(head.probabilities, [table[~chosen] for table in rows.values()], READING),
-                strict=True,
-            ):
-                runs.setdefault(key, []).append((~chosen, shares.argmax(axis=1)))
-                if key[0] == "bicubic":
-                    beliefs[key[1]].append((shares, labels[~chosen]))
-            for size in SIZES:
-                said = next(paper_answers(features[size], labels, chosen, ["classifiers"]))[2]
-                runs.setdefault(("`elmeslouhi-hmm`, bicubic", size), []).append((~chosen, said))
+        people = read_people(DATA / name, READING)
+        crops, labels = np.rint(crops_of(rows_of(people.pictures, "full"))), people.labels
+        splits = [people.training(each, seed) for seed in range(SEEDS)]
+
+        def column(size, people=people, crops=crops, labels=labels, splits=splits):
+            level = LEVEL_OF[size]
+            probes, cells = Probes.of(crops, level, splits[0].sum()), []
+            matchers = [probes.matcher(np.flatnonzero(rows), labels[rows]) for rows in splits]
+            for kind in KINDS:
+                faces = faces_at(rows_of(people.pictures, size, kind), level)
+                gabors = np.array([*map(face_gabor, faces)])
+                runs = [
+                    (~rows, matcher.scores(level, faces[~rows], gabors[~rows]).argmax(axis=1))
+                    for rows, matcher in zip(splits, matchers, strict=True)
+                ]
+                cells.append(percent(*score_runs(runs, labels)))
+            return cells
+
         header(f"{name}, {each} a person", *SIZES)
-        for kind in dict.fromkeys(key[0] for key in runs):
-            row(kind, *(percent(*score_runs(runs[kind, size], labels)) for size in SIZES))
-        pooled = (
-            [np.concatenate(part) for part in zip(*runs, strict=True)] for runs in beliefs.values()
-        )
-        row(
-            "calibration error, bicubic",
-            *(f"{reliability(shares[None], truth).error:.3f}" for shares, truth in pooled),
-        )
+        for cells in zip(KINDS, *side_by_side(column, [*SIZES]), strict=True):
+            row(*cells)
 
 
-def strangers():
-    header("set", "people x photos", *SIZES)
+def faces_at(rows, level):
+    """A few smooth pictures pass for enlarged ones. Here all are compared at the usual level."""
+    return np.array([resized(face_of(one), LEVELS[level]) for one in rows])
+
+
+def paper():
+    header("`elmeslouhi-hmm`", *SIZES)
     for name, each in SETS.items():
-        people, _, rows, crops = prepared(name, KINDS[:1])
-        for count, photos in ((30, each), (10, each), (4, each), (30, 1)):
-            shares = []
-            for seed in range(SEEDS):
-                enrolled = np.sort(
-                    np.random.default_rng(seed).permutation(people.labels.max() + 1)[:count]
-                )
-                known = np.isin(people.labels, enrolled)
-                chosen = people.training(photos, seed) & known
-                head = fitted(crops[chosen], np.searchsorted(enrolled, people.labels[chosen]), rows)
-                for table in rows.values():
-                    beliefs, clear = map(
-                        np.array, zip(*map(head.match, table[~chosen]), strict=True)
-                    )
-                    ok, right = (
-                        clear & (beliefs.max(axis=1) >= 0.7),
-                        enrolled[beliefs.argmax(axis=1)] == people.labels[~chosen],
-                    )
-                    shares.append([ok[~known[~chosen]].mean(), (ok & right)[known[~chosen]].mean()])
-            means = 100 * np.reshape(shares, (SEEDS, -1, 2)).mean(axis=0)
-            row(
-                name,
-                f"{count} x {photos}",
-                *(f"{let_in:.2f} / {accepted:.0f}" for let_in, accepted in means),
-            )
+        people, random, cells = read_people(DATA / name, READING), np.random.default_rng(0), []
+        for size in SIZES.values():
+            pictures = [probe(one, size, "bicubic", random) for one in people.pictures]
+            features = paper_features(pictures, READING)
+            runs = [
+                (~rows, next(paper_answers(features, people.labels, rows, ["classifiers"]))[2])
+                for rows in (people.training(each, seed) for seed in range(SEEDS))
+            ]
+            cells.append(percent(*score_runs(runs, people.labels)))
+        row(name, *cells)
+
+
+def galleries():
+    """As `enroll` and `identify`, but each photo is prepared once for all the galleries."""
+    header(
+        "set, people x photos",
+        "probes",
+        "first guess right",
+        "named, and right",
+        "least in a gallery",
+        "strangers named",
+    )
+    for name, sizes, shapes in GALLERIES:
+        samples = read_dataset(DATA / name).samples
+        labels = np.unique([sample.label for sample in samples], return_inverse=True)[1]
+        seen = sightings_to_enrol([one.photo for one in samples], 2, READING, are_crops=False)
+        labels = labels[[not isinstance(one, str) for one in seen]]
+        seen = [one for one in seen if not isinstance(one, str)]
+        crops = np.rint(aligned_crops(seen, np.zeros((0, *FULL), np.float32), READING))
+        for size in sizes:
+            level = 5 if name == "gatech-faces" else LEVEL_OF[size]
+            # Found faces are probes as they were framed. Crops are shrunk from their files.
+            pictures = crops.astype(np.uint8) if seen[0].frame else [one.grey for one in seen]
+            faces = faces_at(rows_of(pictures, size), level)
+            asked = faces, np.array([*map(face_gabor, faces)]), embedded(faces, level)
+            enrolled = asked[2]
+            if size != "full" or level != 6:
+                enrolled = embedded([sharp_probe(crop, LEVELS[level], 1) for crop in crops], level)
+            for shape in shapes:
+                probes = Probes.of(crops, level, shape[0] * shape[1])
+                work = partial(one_gallery, probes, enrolled, asked, labels, *shape)
+                right, named, let_in = zip(*side_by_side(work, range(SEEDS)), strict=True)
+                cells = *map(mean_of_seeds, (right, named)), f"{100 * min(named):.0f}"
+                row(f"{name}, {shape[0]} x {shape[1]}", size, *cells, mean_of_seeds(let_in))
+
+
+def embedded(faces, level):
+    if level not in PATCHES:
+        return None
+    return np.array(side_by_side(partial(face_embedding, level=level), faces))
+
+
+def one_gallery(probes, embeddings, asked, labels, people, photos, seed):
+    random = np.random.default_rng(seed)
+    chosen = np.sort(random.permutation(labels.max() + 1)[:people])
+    rows = np.ravel([random.permutation(np.flatnonzero(labels == one))[:photos] for one in chosen])
+    known = None if embeddings is None else embeddings[rows]
+    numbers = np.searchsorted(chosen, labels[rows])
+    level, _ = fit_level(probes.of_rows(rows), known, numbers, np.arange(len(rows)))
+    scores = level.scores(probes.level, *asked)
+    is_ok = (scores.max(axis=1) > level.bar) & (
+        softmax(level.inverse_temperature * scores).max(axis=1) >= 0.7
+    )
+    if probes.level == len(LEVELS) - 1:  # no match may rest on a questioned photo
+        doubted = questioned_photos(asked[0][rows], known, numbers, level, probes.of_rows(rows))
+        alike = asked[1] @ asked[1][rows].T + 9 * (numbers == scores.argmax(axis=1)[:, None])
+        is_ok &= ~doubted[alike.argmax(axis=1)]
+    is_right, is_stranger = chosen[scores.argmax(axis=1)] == labels, ~np.isin(labels, chosen)
+    new = ~is_stranger & ~np.isin(np.arange(len(labels)), rows)
+    return is_right[new].mean(), (is_ok & is_right)[new].mean(), is_ok[is_stranger].mean()
 
 
 def speed():
@@ -168,6 +231,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in (accuracy, strangers, speed):
+    for part in (accuracy, paper, galleries, speed):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -32,12 +32,15 @@ if TYPE_CHECKING:
     from handlens.extraction.export import features as features
     from handlens.extraction.steps import Step as Step
     from handlens.face.enrolment import enroll as enroll
+    from handlens.face.enrolment import rename_person as rename_person
     from handlens.face.enrolment import unenroll as unenroll
     from handlens.face.gallery import Candidate as Candidate
+    from handlens.face.gallery import EnrolledPhoto as EnrolledPhoto
     from handlens.face.gallery import Gallery as Gallery
     from handlens.face.gallery import Match as Match
     from handlens.face.gallery import Matches as Matches
     from handlens.face.gallery_file import load_gallery as load_gallery
+    from handlens.face.page import write_gallery_page as write_gallery_page
     from handlens.face.paper import reproduce_face as reproduce_face
     from handlens.grain.files import write_lot as write_lot
     from handlens.grain.files import write_lots as write_lots
@@ -116,8 +119,9 @@ _NAMES_BY_MODULE = {
     "evaluation.training": "train TrainedModel",
     "extraction.export": "features LabelledFeatures",
     "extraction.steps": "Step",
-    "face.enrolment": "enroll unenroll",
-    "face.gallery": "Candidate Gallery Match Matches",
+    "face.enrolment": "enroll rename_person unenroll",
+    "face.page": "write_gallery_page",
+    "face.gallery": "Candidate EnrolledPhoto Gallery Match Matches",
     "face.gallery_file": "load_gallery",
     "face.paper": "reproduce_face",
     "grain.files": "write_lot write_lots",

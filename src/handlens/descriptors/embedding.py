@@ -24,7 +24,7 @@ SIDE, PATCH, WIDTH = 224, 14, 384
 GRID = SIDE // PATCH
 #: The transformer blocks whose tokens are read. The earlier ones carry texture.
 BLOCKS = (4, 8, 12)
-PRECISIONS = ("int8", "float32")
+PRECISIONS = ("int8", "int8-weights", "float32")
 _UNITS = tuple(numbered("", WIDTH))
 _GRAPH_VERSION = 1
 #: The published weights have positions for a square of this many patches a side.
@@ -43,7 +43,8 @@ def dinov2_embedding(
         The whole frame is stretched to 224 x 224.
     mask : array of shape (rows, columns), optional
         Pixels outside are blanked to grey, and patches weigh by their share inside.
-    precision : {"int8", "float32"}
+    precision : {"int8", "int8-weights", "float32"}
+        "int8-weights" computes in float32, as an exported ONNX file does.
     depth : {12, 8, 4}
         How many of the network's blocks run. Fewer are quicker, and give the values of those
         blocks alone, without the class token.
@@ -235,7 +236,7 @@ def _session(precision: str, grid: int | None, depth: int) -> Any:
         logging.getLogger("handlens").info(
             "Preparing the pretrained network, on the first run only."
         )
-        return assemble(weights, grid, _blocks_to(depth), quantised=precision == "int8")
+        return assemble(weights, grid, _blocks_to(depth), precision)
 
     name = f"dinov2-small-{precision}{'' if grid else '-any-grid'}"
     name += f"-{depth}-blocks" if depth < BLOCKS[-1] else ""

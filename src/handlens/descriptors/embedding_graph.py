@@ -43,7 +43,7 @@ class Graph:
     def linear(self, tokens: str, weight: Array, bias: Array, quantised: bool) -> str:
         if not quantised:
             return self.add("Add", self.add("MatMul", tokens, weight.T), bias)
-        (steps, scales), zeros = in_steps(weight), np.zeros(len(bias), np.int8)
+        (steps, scales), zeros = _in_steps(weight), np.zeros(len(bias), np.int8)
         return self.add(
             "DynamicQuantizeMatMul", tokens, steps, scales, zeros, bias, domain=_CONTRIB
         )
@@ -73,14 +73,28 @@ class Graph:
         return name
 
 
-def in_steps(weight: Array) -> tuple[Array, Array]:
+class FloatGraph(Graph):
+    """Keeps the weights in int8 and computes in float32, so no rounding depends on the pixels."""
+
+    def widened(self, array: Array) -> str:
+        return self.add("Cast", array, to=TensorProto.FLOAT)
+
+    def linear(self, tokens: str, weight: Array, bias: Array, quantised: bool) -> str:
+        steps, scales = _in_steps(weight)
+        if not quantised:
+            steps = (weight.T / scales).astype(np.float16)
+        matrix = self.add("Mul", self.widened(steps), scales)
+        return self.add("Add", self.add("MatMul", tokens, matrix), bias)
+
+
+def _in_steps(weight: Array) -> tuple[Array, Array]:
     """Return a weight matrix transposed and in int8, with the size of a step in each column."""
     scales = np.maximum(np.abs(weight).max(axis=1) / 127, np.float32(1e-20))
     return np.rint(weight.T / scales).astype(np.int8), scales
 
 
 def assemble(
-    weights: Mapping[str, Array], grid: int | None, blocks: Sequence[int], *, quantised: bool
+    weights: Mapping[str, Array], grid: int | None, blocks: Sequence[int], precision: str
 ) -> bytes:
     """Return a graph from uint8 `patches` to the normalised tokens after each of `blocks`.
 
@@ -88,8 +102,8 @@ def assemble(
     patches lie in a square of side `grid`. If that is None, the graph takes any grid, and also the
     matrices `down` and `across` that resize the 37 rows and columns of learnt positions to it.
     """
-    graph = Graph()
-    output = add_network(graph, weights, "patches", grid, blocks, quantised=quantised)
+    graph = FloatGraph() if precision == "int8-weights" else Graph()
+    output = add_network(graph, weights, "patches", grid, blocks, quantised=precision != "float32")
     inputs: _Ports = {"patches": (TensorProto.UINT8, [1, grid and grid * grid, 588])}
     if grid is None:
         inputs |= {name: (TensorProto.FLOAT, [None, None]) for name in ("down", "across")}

@@ -33,7 +33,7 @@ from handlens.evaluation.validation import Answers, Design, Plan, held_out_answe
 from handlens.extraction.workers import Reading
 from handlens.model.file import is_onnx
 from handlens.model.fitting import Problem, fit_model
-from handlens.model.general import is_general, portable_recipe
+from handlens.model.general import as_exported, is_general, is_portable, portable_recipe
 from handlens.model.model import Model
 from handlens.model.presets import catching, preset_recipe
 from handlens.model.recipe import Recipe
@@ -105,7 +105,8 @@ class TrainedModel(Model):
         else:
             data = data.measured_by(recipe.steps, reading)
             problem = replace(data.problem(recipe, reading), groups=problem.groups)
-        return _trained(data, replace(problem, most_references=_PORTABLE_REFERENCES), plan, reading)
+        problem = replace(problem, most_references=_PORTABLE_REFERENCES)
+        return replace(_trained(data, problem, plan, reading), recipe=as_exported(recipe))
 
     @public
     def save(self, path: PathLike) -> None:
@@ -125,7 +126,7 @@ class TrainedModel(Model):
         --------
         >>> handlens.train("photos", pretrained=False).save("other.lens")
         """
-        is_ready = self._run.frame.most_references == _PORTABLE_REFERENCES
+        is_ready = is_portable(self.recipe)
         Model.save(self.portable() if is_onnx(Path(path)) and not is_ready else self, path)
 
     @property

@@ -7,6 +7,7 @@ from PIL import Image
 from handlens.face.pixels import FULL, resized
 from handlens.support.typed import Array, Floats, Integers
 
+DIRECTIONS = 8
 _SMOOTH = (
     Image.Resampling.BOX,
     Image.Resampling.BICUBIC,
@@ -34,10 +35,26 @@ def rough_probe(crop: Floats, shape: tuple[int, int], random: np.random.Generato
     if chances[2] < 0.4:
         small = small + random.standard_normal(shape, np.float32) * random.uniform(0, 6)
     if chances[3] < 0.3:
-        quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(40, 90))]
-        packed = cv2.imencode(".jpg", np.clip(small + 0.5, 0, 255).astype(np.uint8), quality)[1]
-        small = np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
+        small = compressed(small, random)
     return np.maximum(small, 0, dtype=np.float32)
+
+
+def compressed(face: Array, random: np.random.Generator) -> Floats:
+    """Save it as a JPEG of any usual quality."""
+    quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(40, 90))]
+    packed = cv2.imencode(".jpg", np.clip(face + 0.5, 0, 255).astype(np.uint8), quality)[1]
+    return np.asarray(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE), np.float32)
+
+
+def shifted_probe(
+    crop: Floats, shape: tuple[int, int], direction: int, random: np.random.Generator
+) -> Floats:
+    """Move it by about a twentieth of its size in one of the `DIRECTIONS`, and shrink it."""
+    way = 0.048 * np.exp(2j * np.pi * direction / DIRECTIONS)
+    across, down = (np.array([way.real, way.imag]) + random.normal(0, 0.009, 2)) * FULL[::-1]
+    warp = np.array([[1, 0, across], [0, 1, down]])
+    moved = cv2.warpAffine(crop, warp, FULL[::-1], borderMode=cv2.BORDER_REPLICATE)
+    return sharp_probe(np.asarray(moved, np.float32), shape, int(random.integers(3)))
 
 
 def relit(faces: Floats, labels: Integers, random: np.random.Generator) -> Floats:

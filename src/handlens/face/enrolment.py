@@ -1,5 +1,6 @@
 """Adding people to a gallery, and removing them. Either fits it afresh."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -7,22 +8,26 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from handlens.extraction.cache import forget
-from handlens.extraction.workers import Reading
+from handlens.extraction.workers import Reading, in_order
 from handlens.face.crops import Sighting, aligned_crops, sightings_to_enrol
-from handlens.face.fitting import fit_faces
+from handlens.face.embedding import crop_embeddings
+from handlens.face.fitting import at_level, fit_faces
 from handlens.face.gallery import Gallery
 from handlens.face.gallery_file import load_gallery, save_gallery
 from handlens.face.pixels import FULL
+from handlens.face.questioning import questioned_photos
 from handlens.photos.dataset import Dataset, Sample, read_dataset
 from handlens.photos.find import Photos, gather, normalised
 from handlens.photos.outputs import check_output
-from handlens.photos.source import Skipped, report_unreadable
+from handlens.photos.source import PhotoFile, Skipped, report_unreadable
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.files import locked
 from handlens.support.public import public
-from handlens.support.typed import PathLike, Pixels
+from handlens.support.typed import Floats, PathLike, Pixels
+from handlens.support.words import quoted
 
 MOST_PEOPLE, MOST_PHOTOS = 1000, 10_000
 _EMPTY = Gallery(
@@ -37,6 +42,7 @@ def enroll(
     *,
     name: str | None = None,
     crops: bool = False,
+    pretrained: bool = True,
     jobs: int | None = None,
     progress: bool = True,
 ) -> Gallery:
@@ -89,24 +95,27 @@ def enroll(
             )
             digests = np.array([np.frombuffer(sighting.digest, np.uint8) for sighting in sightings])
             owners = [*(old.names[owner] for owner in old.owners), *names]
-            old = _fitted(
-                owners,
-                np.concatenate([old.crops, added]),
-                np.concatenate([old.digests, digests]),
-                old.decoding,
-                reading,
-            )
+            pictures = np.concatenate([old.crops, added])
+            embeddings = _embeddings(pictures, old.embeddings, reading) if pretrained else None
+            digests = np.concatenate([old.digests, digests])
+            old = _fitted(owners, pictures, digests, embeddings, old.decoding, reading)
             save_gallery(old, path)
+            _warn_of_doubts(old, samples, found)
     return replace(old, skipped=skipped + refused)
 
 
 @public
 def unenroll(
-    gallery: PathLike, name: str, *, jobs: int | None = None, progress: bool = True
+    gallery: PathLike,
+    name: str,
+    *,
+    photo: PathLike | None = None,
+    jobs: int | None = None,
+    progress: bool = True,
 ) -> Gallery:
-    """Erase a person from a gallery, and what other commands have cached of their photos.
+    """Erase a person or one of their photos from a gallery, and what is cached of those photos.
 
-    The file is made afresh from the other people's crops alone.
+    The file is made afresh from the other crops alone.
 
     Parameters
     ----------
@@ -114,6 +123,8 @@ def unenroll(
         The gallery's file.
     name : str
         The person, in any letter case.
+    photo : path or str, optional
+        Erase only this photo: the file that was enrolled, or its id among `Gallery.photos`.
 
     Returns
     -------
@@ -123,6 +134,8 @@ def unenroll(
     Examples
     --------
     >>> gallery = handlens.enroll("team.gallery", "people/p00", name="p00")
+    >>> handlens.unenroll("team.gallery", "p00", photo=gallery.photos[0].id).people
+    {'p00': 2}
     >>> handlens.unenroll("team.gallery", "p00").people
     {}
     """
@@ -130,20 +143,99 @@ def unenroll(
     load_gallery(path)  # before a lock file appears beside a wrong name
     with _held(path):
         old = load_gallery(path)
-        spelled = {known.casefold(): known for known in old.names}.get(_tidy(name).casefold())
-        if spelled is None:
-            raise HandlensError(
-                f"nobody called '{name}' is in {path}: `handlens face list` shows who is"
-            )
-        kept = old.owners != old.names.index(spelled)
-        owners = [old.names[owner] for owner in old.owners[kept]]
+        gone = old.owners == (person := _person(old, name, path))
+        if photo is not None:
+            wanted = _id_of(photo)
+            gone &= [wanted.startswith(one.id) for one in old.photos]
+            if not gone.any():
+                raise HandlensError(f"{photo} is not among the photos of {old.names[person]}")
+        owners = [old.names[owner] for owner in old.owners[~gone]]
+        embeddings = None if old.embeddings is None else old.embeddings[~gone]
         reading = Reading(jobs, progress=progress)
-        new = _fitted(owners, old.crops[kept], old.digests[kept], old.decoding, reading)
-        forget(
-            [digest.tobytes() for digest in old.digests[~kept]]
-        )  # first: after saving, none is known
+        new = _fitted(
+            owners, old.crops[~gone], old.digests[~gone], embeddings, old.decoding, reading
+        )
+        # First, since after saving none of them is known.
+        forget([digest.tobytes() for digest in old.digests[gone]])
         save_gallery(new, path)
     return new
+
+
+@public
+def rename_person(gallery: PathLike, name: str, new_name: str) -> Gallery:
+    """Give an enrolled person another name. No answer changes otherwise.
+
+    Parameters
+    ----------
+    gallery : path
+        The gallery's file.
+    name : str
+        The person, in any letter case.
+    new_name : str
+        A name that nobody else there has.
+
+    Returns
+    -------
+    Gallery
+        As it was saved.
+
+    Examples
+    --------
+    >>> gallery = handlens.enroll("guests.gallery", "people/p00", name="p00")
+    >>> handlens.rename_person("guests.gallery", "p00", "guest 1").people
+    {'guest 1': 3}
+    """
+    path = Path(gallery)
+    load_gallery(path)  # before a lock file appears beside a wrong name
+    if not (wanted := _tidy(new_name)):
+        raise UsageError("a name cannot be blank")
+    with _held(path):
+        old = load_gallery(path)
+        names = list(old.names)
+        names[_person(old, name, path)] = wanted
+        if len({known.casefold() for known in names}) < len(names):
+            raise HandlensError(f"someone else is enrolled as '{wanted}': choose another name")
+        save_gallery(new := replace(old, names=names), path)
+    return new
+
+
+def _person(gallery: Gallery, name: str, path: Path) -> int:
+    spellings = [known.casefold() for known in gallery.names]
+    if (wanted := _tidy(name).casefold()) not in spellings:
+        raise HandlensError(
+            f"nobody called '{name}' is in {path}: `handlens face list` shows who is"
+        )
+    return spellings.index(wanted)
+
+
+def _id_of(photo: PathLike) -> str:
+    if not os.path.isfile(photo):
+        return str(photo).lower()
+    with PhotoFile(os.fspath(photo)).opened() as (_, digest):
+        return digest.hex()
+
+
+def _embeddings(crops: Pixels, known: Floats | None, reading: Reading) -> Floats:
+    """Return the embeddings of the crops, of which the first ones may be `known`."""
+    rest = crops[0 if known is None else len(known) :].astype(np.float32)
+    new = in_order(crop_embeddings, [*rest], reading, "Looking at faces")
+    return np.array([*([] if known is None else known), *new])
+
+
+def _warn_of_doubts(
+    gallery: Gallery, samples: Sequence[Sample], found: Sequence[Sighting | str]
+) -> None:
+    doubted = {one.id: one.name for one in gallery.photos if one.questioned}
+    paths: dict[str, list[str]] = {}
+    for sample, sighting in zip(samples, found, strict=True):
+        if isinstance(sighting, Sighting) and (name := doubted.get(sighting.digest[:5].hex())):
+            paths.setdefault(name, []).append(sample.photo.path)
+    for name, some in paths.items():
+        logging.getLogger("handlens").warning(
+            "Unlike the other photos of %s: %s. Remove any that shows someone else.",
+            name,
+            quoted(some, 3),
+        )
 
 
 def _tidy(name: str) -> str:
@@ -204,7 +296,12 @@ def _new(old: Gallery, found: Sequence[tuple[Sample, Sighting]]) -> list[tuple[s
 
 
 def _fitted(
-    owners: Sequence[str], crops: Pixels, digests: Pixels, decoding: int, reading: Reading
+    owners: Sequence[str],
+    crops: Pixels,
+    digests: Pixels,
+    embeddings: Floats | None,
+    decoding: int,
+    reading: Reading,
 ) -> Gallery:
     """The photos are put in one order, so that the order of enrolment changes nothing."""
     if not owners:
@@ -212,10 +309,15 @@ def _fitted(
     order = sorted(range(len(owners)), key=lambda at: (owners[at], digests[at].tobytes()))
     names = sorted(set(owners))
     labels = np.array([names.index(owners[at]) for at in order])
+    crops, digests = crops[order], digests[order]
+    faces, embeddings = crops.astype(np.float32), None if embeddings is None else embeddings[order]
     head, _ = fit_faces(
-        crops[order].astype(np.float32), labels, np.arange(len(labels)), reading=reading
+        faces, labels, np.arange(len(labels)), reading=reading, embeddings=embeddings
     )
-    return Gallery(names, crops[order], labels, digests[order], head, decoding=decoding)
+    full = max(head.levels)
+    with threadpool_limits(1):  # so that the file does not depend on the number of cores
+        questioned = questioned_photos(faces, at_level(embeddings, full), labels, head.levels[full])
+    return Gallery(names, crops, labels, digests, head, [], decoding, embeddings, questioned)
 
 
 def _opened(path: Path) -> Gallery:

@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from handlens.extraction.workers import Reading, in_order
+from handlens.face.augmentation import sharp_probe
 from handlens.face.crops import NO_FACE, sighting_of
 from handlens.face.fitting import FEWEST_PEOPLE
 from handlens.face.head import FaceHead
-from handlens.face.pixels import LEVELS
+from handlens.face.pixels import LEVELS, face_gabor, face_of
 from handlens.learning.head import STATUSES
 from handlens.photos.find import Photos, gather
 from handlens.photos.source import Photo, Skipped
@@ -18,7 +19,7 @@ from handlens.photos.tabular import RowList, Tabular
 from handlens.photos.view import LATEST_DECODING
 from handlens.support.errors import HandlensError, UnreadablePhotoError, UsageError
 from handlens.support.public import public
-from handlens.support.typed import Floats, Integers, Pixels
+from handlens.support.typed import Floats, Integers, Mask, Pixels
 from handlens.support.words import percent
 
 #: Under this, the best candidate is `unsure` even if it is nobody strange.
@@ -38,6 +39,7 @@ class Match:
     """A lead for a person to check, never proof. `label` is the best candidate in any case.
 
     `confidence` assumes that the person is enrolled; `status` is "unfamiliar" if that is in doubt.
+    Where too few people are enrolled to tell, it is halved.
     `resolution` is the (columns, rows) at which it was compared; `faces` counts those seen.
     """
 
@@ -58,6 +60,15 @@ class Match:
         )
 
 
+@dataclass(frozen=True)
+class EnrolledPhoto:
+    """A photo of `name`, known by an `id`. It is `questioned` if it is unlike their others."""
+
+    name: str
+    id: str
+    questioned: bool
+
+
 class Matches(RowList[Match]):
     """A list of `Match`."""
 
@@ -72,6 +83,8 @@ class Gallery(Tabular):
     """`crops` has shape (photos, 80, 64), with each one's person in `owners` and photo's SHA-256 in
     `digests`. `skipped` lists the photos that the last enrolment could not use; it is not saved.
     `decoding` is the `View.decoding` by which its photos were read, and by which probes are.
+    `embeddings` has each crop's, if the pretrained network is used. `questioned` marks the photos
+    that are unlike their person's others; it is None in a gallery of an earlier format.
     """
 
     names: list[str]
@@ -81,6 +94,17 @@ class Gallery(Tabular):
     head: FaceHead | None = field(repr=False)
     skipped: list[Skipped] = field(default_factory=list, repr=False)
     decoding: int = field(default=LATEST_DECODING, repr=False)
+    embeddings: Floats | None = field(default=None, repr=False)
+    questioned: Mask | None = field(default=None, repr=False)
+
+    @property
+    def photos(self) -> list[EnrolledPhoto]:
+        """Each photo, in the order of `crops`. Its id is the start of its file's SHA-256."""
+        doubts = np.zeros(len(self.owners), bool) if self.questioned is None else self.questioned
+        return [
+            EnrolledPhoto(self.names[owner], digest[:5].tobytes().hex(), bool(doubt))
+            for owner, digest, doubt in zip(self.owners, self.digests, doubts, strict=True)
+        ]
 
     @property
     def people(self) -> dict[str, int]:
@@ -144,6 +168,15 @@ class Gallery(Tabular):
     def _mean_face(self) -> Floats:
         return np.asarray(self.crops.mean(axis=0, dtype=np.float32))
 
+    def _rests_on_a_doubt(self, row: Floats, person: int) -> bool:
+        """Tell whether a questioned photo is the one of this person that a face is most like."""
+        rows = np.flatnonzero(self.owners == person)
+        if self.questioned is None or not self.questioned[rows].any():
+            return False
+        shape, crops = LEVELS[int(row[0])], self.crops[rows].astype(np.float32)
+        gabors = np.array([face_gabor(sharp_probe(crop, shape, 1)) for crop in crops])
+        return bool(self.questioned[rows[(gabors @ face_gabor(face_of(row))).argmax()]])
+
     def _match(self, head: FaceHead, photo: Photo, count: int, is_crop: bool) -> Match:
         try:
             sighting = sighting_of(photo, self.decoding, is_crop=is_crop)
@@ -152,6 +185,8 @@ class Gallery(Tabular):
         row = sighting.pixels(self._mean_face)
         (shares,), (number,) = head.decide(row[None], None, _LEAST_CONFIDENCE)
         status, level = STATUSES[number], head.levels[int(row[0])]
+        if not head.knows_strangers and self.questioned is not None:
+            shares = shares / 2  # it is as likely to be anyone else
         ranked = [
             Candidate(self.names[at], float(shares[at]))
             for at in np.argsort(-shares, kind="stable")[: max(2, count)]
@@ -162,6 +197,9 @@ class Gallery(Tabular):
             status, reason = "unfamiliar", NO_FACE
         elif not head.knows_strangers:
             reason = f"strangers cannot be told apart until {FEWEST_PEOPLE} people are enrolled"
+        elif status == "ok" and self._rests_on_a_doubt(row, int(shares.argmax())):
+            status = "unsure"
+            reason = f"it is most like a photo of {ranked[0].name} that is unlike their others"
         elif status == "unsure":
             reason = f"it could also be {ranked[1].name}"
         elif status == "unfamiliar":

@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import handlens
+from handlens.face.embedding import EMBEDDING_WIDTH, PATCHES
 from handlens.face.gallery import Gallery
 from handlens.face.head import FaceHead
 from handlens.face.pixels import FULL
+from handlens.face.spaces import floats, narrowed
 from handlens.learning.stored import Stored, flattened
 from handlens.model.archive import read_archive, write_archive
 from handlens.photos.outputs import check_output
@@ -17,7 +19,7 @@ from handlens.support.files import atomic_write
 from handlens.support.public import public
 from handlens.support.typed import Array, PathLike
 
-FORMAT, FORMAT_VERSION = "handlens-gallery", 2
+FORMAT, FORMAT_VERSION = "handlens-gallery", 3
 _FIELDS = ("notice", "people", "decoding")
 
 
@@ -36,6 +38,8 @@ def save_gallery(gallery: Gallery, path: Path) -> None:
             "crops": gallery.crops,
             "owners": gallery.owners.astype("i8"),
             "digests": gallery.digests,
+            "embeddings": None if gallery.embeddings is None else narrowed(gallery.embeddings),
+            "questioned": gallery.questioned,
             "head": gallery.head.saved() if gallery.head else None,
         }
     )
@@ -86,4 +90,8 @@ def _gallery(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Galler
         stored.array("digests", "u1", count, 32),
         head,
         decoding=decoding if names else LATEST_DECODING,
+        embeddings=floats(stored, "embeddings", count, len(PATCHES), EMBEDDING_WIDTH)
+        if "embeddings" in stored
+        else None,
+        questioned=stored.array("questioned", "b1", count) if "questioned" in stored else None,
     )

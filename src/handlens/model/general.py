@@ -97,5 +97,10 @@ def portable_recipe(recipe: Recipe) -> Recipe:
     return replace(HALVES["embedding"], steps=steps, catch=recipe.catch, recall=recipe.recall)
 
 
+def as_exported(recipe: Recipe) -> Recipe:
+    """Return a `portable_recipe` that computes as its ONNX file does, and so answers alike."""
+    return replace(recipe, steps=[replace(recipe.steps[0], options={"precision": "int8-weights"})])
+
+
 def is_portable(recipe: Recipe) -> bool:
-    return recipe.head == "linear" and recipe.steps == portable_recipe(recipe).steps
+    return recipe.head == "linear" and recipe.steps == as_exported(portable_recipe(recipe)).steps

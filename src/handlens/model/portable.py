@@ -13,7 +13,7 @@ from google.protobuf.message import DecodeError
 from onnx import TensorProto
 
 from handlens.descriptors.embedding import BLOCKS, GRID, PATCH, SIDE, WIDTH
-from handlens.descriptors.embedding_graph import HEADS, Graph, add_network, in_steps
+from handlens.descriptors.embedding_graph import HEADS, FloatGraph, Graph, add_network
 from handlens.descriptors.embedding_weights import load_weights
 from handlens.learning.head import OK, STATUSES, UNFAMILIAR, UNSURE
 from handlens.learning.judge import Judge
@@ -29,20 +29,10 @@ from handlens.support.typed import Array
 _ARCHIVE = "handlens"
 
 
-class _StandardGraph(Graph):
-    """Weights are stored small and widened on loading, since runtimes differ on int8 products."""
+class _StandardGraph(FloatGraph):
+    """Uses only operators that every runtime has. Runtimes differ on int8 products."""
 
     opsets: ClassVar[Mapping[str, int]] = {"": 18}
-
-    def widened(self, array: Array) -> str:
-        return self.add("Cast", array, to=TensorProto.FLOAT)
-
-    def linear(self, tokens: str, weight: Array, bias: Array, quantised: bool) -> str:
-        steps, scales = in_steps(weight)
-        if not quantised:
-            steps = (weight.T / scales).astype(np.float16)
-        matrix = self.add("Mul", self.widened(steps), scales)
-        return self.add("Add", self.add("MatMul", tokens, matrix), bias)
 
     def attended(self, queries: str, keys: str, values: str) -> str:
         def by_head(tokens: str, *order: int) -> str:

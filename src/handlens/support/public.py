@@ -78,7 +78,8 @@ _ARGUMENTS: dict[str, tuple[_Kind, str]] = {
     "progress": (_FLAG, "False hides the progress bar."),
     **dict.fromkeys(("path", "marked", "folder", "gallery", "settings", "sort_into"), (_PATH, "")),
     **dict.fromkeys(
-        ("preset", "name", "title", "disease", "grades", "expect", "patient"), (_TEXT, "")
+        ("preset", "name", "new_name", "title", "disease", "grades", "expect", "patient"),
+        (_TEXT, ""),
     ),
     **dict.fromkeys(("whole_length", "whole_length_px", "recall"), (_NUMBER, "")),
     **dict.fromkeys(("dry_run", "learning_curve", "cnn"), (_FLAG, "")),

@@ -30,14 +30,22 @@ from handlens.report.explanation_page import explanation_page
 from handlens.report.pages import rendered
 from handlens.report.score_page import write_report
 from handlens.support.errors import HandlensError
-from handlens.web.common import PAGE_HEADERS, WORKING, ProjectId, Store, Uploads, csv_response, run
+from handlens.web.common import (
+    PAGE_HEADERS,
+    WORKING,
+    Previews,
+    ProjectId,
+    Store,
+    Uploads,
+    csv_response,
+    run,
+)
 from handlens.web.jobs import Deferred, Job
 from handlens.web.projects import Item, Project, Saved
-from handlens.web.uploads import preview_of, unpacked
+from handlens.web.uploads import rows_of, unpacked
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["classifier"])
 Scale = Annotated[float | None, Query(gt=0, description="For a grain model that measures in mm.")]
-Previews = Annotated[bool, Query(description="Give each row a small JPEG, as a data URI.")]
 REPORT = "report.html"
 _MODEL, _PORTABLE, _DOUBTED = "model.lens", "model.onnx", 12
 #: The report is written when it is asked for, or else after this many seconds without training.
@@ -105,7 +113,7 @@ def explanation(
     project = store.get(project_id, "classifier")
     if wait:
         target = f"explanation?px_per_mm={px_per_mm}" if px_per_mm else "explanation"
-        page = rendered("waiting.html", "handlens.web", title="One moment", target=target)
+        page: str = rendered("waiting.html", "handlens.web", title="One moment", target=target)
     else:
         with WORKING:
             given = project.photo(project.item(photo))
@@ -137,9 +145,8 @@ def predictions(
 ) -> Response:
     with WORKING, unpacked(None, files) as (found, skipped):
         photos = [at_scale(photo, px_per_mm) for photo, _ in found]
-        rows = [*map(asdict, verdicts(model, photos, Reading(cache=False, progress=False)))]
-        for row, photo in zip(rows, photos, strict=True) if previews else ():
-            row["preview"] = preview_of(photo)
+        answers = verdicts(model, photos, Reading(cache=False, progress=False))
+        rows = rows_of([*answers], photos, previews)
     failed = (Prediction(item.path, None, None, "unreadable", item.reason) for item in skipped)
     return JSONResponse([*rows, *map(asdict, failed)])
 
@@ -218,7 +225,7 @@ def _train(project: Project, recipe: Recipe, options: Training) -> dict[str, Any
         {"kind": first.kind, "message": first.message, "count": 1 + len(others)}
         for first, *others in by_title(model.audit.findings)
     ]
-    result = {
+    result: dict[str, Any] = {
         "preset": options.preset,
         "in_mm": model.recipe.in_mm,
         "detail": model.detail,

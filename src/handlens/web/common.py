@@ -39,6 +39,7 @@ def _projects(request: Request) -> Projects:
 Store = Annotated[Projects, Depends(_projects)]
 ProjectId = Annotated[str, params.Path(alias="project")]
 Uploads = Annotated[list[UploadFile], File(description="One or more photos.")]
+Previews = Annotated[bool, params.Query(description="Give each row a small JPEG, as a data URI.")]
 Name = Annotated[
     str, StringConstraints(pattern=r"\S", max_length=LONGEST_NAME), AfterValidator(tidy_label)
 ]

@@ -13,7 +13,7 @@ from handlens.support.files import atomic_write
 if TYPE_CHECKING:
     from handlens.web.projects import Item, Saved
 
-MOST_STEPS = 20
+MOST_STEPS, _MOST_BYTES = 20, 256 * 2**20
 #: The files of removed photos wait in this folder while a step can bring them back.
 _REMOVED = "removed"
 
@@ -30,6 +30,10 @@ class Step:
     files: dict[Path, bytes | None]
     result: dict[str, Any] | None
     stale: bool
+
+    @property
+    def size(self) -> int:
+        return sum(len(content or b"") for content in self.files.values())
 
 
 class History:
@@ -57,7 +61,9 @@ class History:
             last = self._steps.pop()
             step = replace(last, files=step.files | last.files)
         self._steps.append(step)
-        if len(self._steps) > MOST_STEPS:
+        while (
+            len(self._steps) > MOST_STEPS or sum(one.size for one in self._steps[:-1]) > _MOST_BYTES
+        ):
             del self._steps[0]
             self._erase_removed()
 

@@ -3,11 +3,11 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastapi import UploadFile
 
@@ -214,8 +214,17 @@ def _in_zip(upload: UploadFile, path: Path, known: Collection[str]) -> list[tupl
     return [*zip(photos, folder_classes([photo.path for photo in photos], known), strict=True)]
 
 
-def preview_of(photo: Photo) -> str | None:
-    """Return a small JPEG as a data URI, since browsers cannot show every kind of photo."""
+def rows_of(
+    answers: Iterable[Any], photos: Sequence[Photo], previews: bool
+) -> list[dict[str, Any]]:
+    """Return each photo's answer as a dict. Browsers need `previews` of TIFF and other files."""
+    return [
+        asdict(answer) | ({"preview": _preview(photo)} if previews else {})
+        for answer, photo in zip(answers, photos, strict=True)
+    ]
+
+
+def _preview(photo: Photo) -> str | None:
     try:
         return data_uri(picture_of(photo, View("within", 240)), 80)
     except UnreadablePhotoError:
