@@ -1,6 +1,6 @@
 """The face preset against the paper's method, under rough probes and with strangers; and speed.
 
-python -m benchmarks.face [accuracy] [paper] [galleries] [speed]
+python -m benchmarks.face [accuracy] [paper] [galleries [SET...]] [speed]
 """
 
 import io
@@ -137,7 +137,8 @@ def galleries():
         "least in a gallery",
         "strangers named",
     )
-    for name, sizes, shapes in GALLERIES:
+    named_sets = [entry for entry in GALLERIES if entry[0] in sys.argv]
+    for name, sizes, shapes in named_sets or GALLERIES:
         samples = read_dataset(DATA / name).samples
         labels = np.unique([sample.label for sample in samples], return_inverse=True)[1]
         seen = sightings_to_enrol([one.photo for one in samples], 2, READING, are_crops=False)

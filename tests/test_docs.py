@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+import handlens
 from tests.helpers import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -15,7 +16,10 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "code", [code for page in PAGES for code in blocks(page, "python")], ids=lambda _: "example"
 )
-def test_python_examples_run(examples_folder, code):
+def test_python_examples_run(examples_folder, code, request):
+    if "my.onnx" in code:
+        request.getfixturevalue("weights")
+        handlens.train("photos").save("my.onnx")
     exec(code, {})
 
 

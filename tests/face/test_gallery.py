@@ -5,6 +5,7 @@ import shutil
 import stat
 import subprocess
 import sys
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -13,7 +14,10 @@ from PIL import Image
 
 import handlens
 from handlens.face import gallery_file
-from handlens.face.pixels import face_pixels
+from handlens.face.fitting import crops_of
+from handlens.face.paper import read_people
+from handlens.face.pixels import face_gabor, face_pixels
+from handlens.face.probes import Probes
 from tests.face.drawing import portrait, write_people
 from tests.helpers import encoded, python, scene, write
 
@@ -21,7 +25,7 @@ PEOPLE = range(8)
 
 
 @pytest.fixture(scope="module")
-def people(tmp_path_factory):
+def people(weights, tmp_path_factory):
     return write_people(tmp_path_factory.mktemp("people"), PEOPLE, 3)
 
 
@@ -88,7 +92,7 @@ def test_an_enlarged_picture_counts_at_the_size_it_came_from(gallery, how):
     assert face_pixels(portrait(3, 10))["face_level"] == 6
 
 
-def test_one_photo_a_person_works(tmp_path):
+def test_one_photo_a_person_works(weights, tmp_path):
     gallery = handlens.enroll(tmp_path / "g", write_people(tmp_path / "data", PEOPLE, 1))
     rows = gallery.identify(probes(PEOPLE, (23, 28), [10]))
     assert [row.label for row in rows] == gallery.names
@@ -106,6 +110,10 @@ def test_people_can_be_added_singly_and_too_few_are_never_ok(cli, people, tmp_pa
             "face", "identify", path, people / "p00/0.png", "--json", "--csv", tmp_path / "r.csv"
         ).json
         assert (row["label"], row["status"]) == ("=one", "unsure")
+        assert row["confidence"] <= 0.5
+        said = cli("face", "identify", path, people / "p05/0.png").out
+        assert "%" not in said
+        assert "unconfirmed leads: " in said
     assert "'=one" in (tmp_path / "r.csv").read_text()
     assert "--name" in cli("face", "enroll", path, people / "p02").error
     assert "the same photo is =one's" in cli("face", "enroll", path, people).error
@@ -161,7 +169,7 @@ def test_a_failed_write_leaves_the_old_gallery(own_gallery, monkeypatch):
     assert own_gallery.read_bytes() == before
 
 
-def test_two_writers_both_get_in(tmp_path):
+def test_two_writers_both_get_in(weights, tmp_path):
     folders = [write_people(tmp_path / str(person), [person], 1) for person in (20, 21)]
     writers = [
         subprocess.Popen(
@@ -205,7 +213,68 @@ def test_reproduce_gives_each_table_or_only_a_part(cli, people, tmp_path):
     assert cli(*call, "--part", "all").status == 2
 
 
-def test_identifying_crops_loads_neither_the_network_nor_scikit_learn(gallery_path, people):
+def test_a_small_gallery_is_a_small_file_that_answers_as_before_it_was_saved(tmp_path, people):
+    gallery = handlens.enroll(tmp_path / "g", write_people(tmp_path / "four", range(4), 5))
+    assert (tmp_path / "g").stat().st_size < 3e6
+    pictures = [probes([1], size, [10])[0] for size in ((92, 112), (15, 21), (8, 10))]
+    assert handlens.load_gallery(tmp_path / "g").identify(pictures) == gallery.identify(pictures)
+
+
+def test_a_stranger_under_a_name_is_questioned_never_ok_and_can_be_removed(
+    cli, own_gallery, tmp_path
+):
+    before, wrong = (
+        own_gallery.read_bytes(),
+        write(tmp_path / "wrong.png", encoded(portrait(70, 0))),
+    )
+    result = cli("face", "enroll", own_gallery, wrong, "--name", "p03", "--json")
+    assert f"Unlike the other photos of p03: '{wrong}'" in result.err
+    (doubted,) = [photo for photo in result.json["photos"] if photo["questioned"]]
+    rows = handlens.load_gallery(own_gallery).identify([portrait(70, 0), portrait(3, 10)])
+    assert [row.status == "ok" for row in rows] == [False, True]
+    assert doubted["id"] in cli("face", "list", own_gallery, "--page", tmp_path / "p.html").out
+    assert (tmp_path / "p.html").read_text().count("<img") == 25
+    assert stat.S_IMODE((tmp_path / "p.html").stat().st_mode) == 0o600
+    assert (
+        "not among the photos of p02"
+        in cli("face", "remove", own_gallery, "p02", "--photo", wrong).error
+    )
+    cli("face", "remove", own_gallery, "p03", "--photo", doubted["id"])
+    assert own_gallery.read_bytes() == before
+
+
+def test_several_people_under_one_name_are_questioned(tmp_path, weights):
+    photos = write_people(tmp_path / "data", range(3), 3)
+    assert (
+        sum(one.questioned for one in handlens.enroll(tmp_path / "g", photos, name="x").photos) == 6
+    )
+
+
+def test_renaming_changes_only_the_name(cli, own_gallery, gallery):
+    assert "someone else" in cli("face", "rename", own_gallery, "p01", "P02").error
+    cli("face", "rename", own_gallery, "P01", "z")
+    old, new = (
+        one.identify(portrait(1, 10))[0] for one in (gallery, handlens.load_gallery(own_gallery))
+    )
+    assert (new.label, new.confidence) == ("z", old.confidence)
+
+
+@pytest.mark.parametrize("change", ["shifted", "JPEG"])
+def test_tiny_real_faces_are_named_though_shifted_or_compressed(shared, change):
+    from benchmarks.face import READING, faces_at, rows_of
+
+    people = read_people(shared / "yaleb-faces", READING)
+    chosen, level = people.training(10, 0), 2
+    crops = crops_of(rows_of([*compress(people.pictures, chosen)], "full"))
+    matcher = Probes.of(crops, level).matcher(np.arange(len(crops)), people.labels[chosen])
+    kind = {"shifted": "shifted 5%"}.get(change, change)
+    faces = faces_at(rows_of([*compress(people.pictures, ~chosen)], "8x10", kind), level)
+    said = matcher.scores(level, faces, np.array([*map(face_gabor, faces)])).argmax(axis=1)
+    assert np.mean(said == people.labels[~chosen]) > 0.74
+
+
+def test_without_the_network_identifying_crops_loads_neither_it_nor_scikit_learn(people, tmp_path):
+    handlens.enroll(gallery_path := tmp_path / "g", people, pretrained=False)
     code = (
         "import sys, handlens; handlens.load_gallery(sys.argv[1]).identify(sys.argv[2]);"
         "print({'onnxruntime', 'sklearn', 'skimage'} & set(sys.modules))"

@@ -54,7 +54,7 @@ def test_any_descriptor_can_be_put_in_words(name):
         (lambda: Recipe("r", [Step("lbp_histogram", {"radius": np.int64(1)})]), "plain numbers"),
         (lambda: Recipe("r", [Step("hu_moments", keep=("hu_9",))]), "no value 'hu_9'"),
         (lambda: Recipe("r", [Step("hog_blocks", view=View())]), "square view"),
-        (lambda: Recipe("r", [*STEPS, Step("hu_moments", view=View())]), "one view"),
+        (lambda: Recipe("r", STEPS, recall=1), "just under 100%"),
         (lambda: Recipe("r", STEPS * 2), "its own prefix"),
         (lambda: Recipe("r", STEPS, {"shape": 1}), "no step has the family 'shape'"),
         (lambda: Recipe("r", STEPS, {"colour": -1}), "from 0 upwards"),

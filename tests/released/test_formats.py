@@ -20,14 +20,12 @@ def entries(path):
 
 
 def test_a_model_of_the_latest_format_is_saved_as_it_was(tmp_path):
-    handlens.load(HERE / "v2/descriptors.lens").save(tmp_path / "again.lens")
-    (before, old), (after, new) = map(
-        entries, (HERE / "v2/descriptors.lens", tmp_path / "again.lens")
-    )
+    handlens.load(HERE / "v3/tiles.lens").save(tmp_path / "again.lens")
+    (before, old), (after, new) = map(entries, (HERE / "v3/tiles.lens", tmp_path / "again.lens"))
     assert (after | {"written_by": before["written_by"]}, new) == (before, old)
 
 
-@pytest.mark.parametrize("path", sorted(HERE.glob("v1/*.lens")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(HERE.glob("v[12]/*.lens")), ids=lambda path: path.stem)
 def test_a_migrated_model_is_saved_whole(path, tmp_path, request):
     if json.loads(path.with_suffix(".json").read_text())["pretrained"]:
         request.getfixturevalue("weights")

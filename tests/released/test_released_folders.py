@@ -9,8 +9,7 @@ import pytest
 
 import handlens
 from tests.ortho.drawing import cast, save_shot
-from tests.web.serving import app_client
-from tests.web.test_api import wait
+from tests.web.serving import app_client, wait
 
 V1 = Path(__file__).parent / "v1"
 
@@ -60,7 +59,11 @@ def test_app_projects_keep_their_photos_results_and_answers(client):
         *expected["projects"]
     ]
     for name, state in expected["projects"].items():
-        assert client.get(f"/api/projects/{name}").json() == state
+        photos = [photo | {"origin": ""} for photo in state["photos"]]
+        assert client.get(f"/api/projects/{name}").json() == state | {
+            "photos": photos,
+            "undo": None,
+        }
         for photo in state["photos"]:
             assert client.get(f"/api/projects/{name}/photos/{photo['id']}/thumbnail").is_success
         for file, content in contents(V1 / "projects" / name / "results", "*.csv").items():
@@ -80,6 +83,21 @@ def test_app_projects_can_be_worked_on_again(client, weights):
         after = wait(client, path)
         assert after["job"]["error"] is None
         assert after["result"].keys() >= before["result"].keys()
+
+
+def test_second_version_projects_keep_their_unsorted_photos_and_their_gallery(weights, tmp_path):
+    pinned = V1.with_name("v3")
+    client = app_client(shutil.copytree(pinned / "projects", tmp_path / "projects"))
+    for name, state in json.loads((pinned / "projects.json").read_text()).items():
+        now = client.get(path := f"/api/projects/{name}").json()
+        assert {key: now[key] for key in state} == state
+        if state["kind"] == "face":
+            files = {"files": (V1 / "face-1.png").read_bytes()}
+            assert client.post(f"{path}/identify", files=files).json()[0]["label"] == "p01"
+        else:
+            client.post(f"{path}/labelling", json={"pretrained": False})
+            wait(client, path)
+            assert client.get(f"{path}/labelling").json()["progress"]["labelled"] == 3
 
 
 def test_a_second_version_ledger_keeps_its_patients_frames_mirrors_and_doubts(tmp_path):

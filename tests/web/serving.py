@@ -16,10 +16,10 @@ HOME = "http://127.0.0.1:8765"
 
 
 @contextlib.contextmanager
-def serving(*arguments):
-    """Yield the link that the server prints, and its process."""
+def serving(*arguments, under=()):
+    """Yield the link that the server prints, and its process. It may run `under` a command."""
     command = [sys.executable, "-m", "handlens", "serve", "--port", "0", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen([*under, *command], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().split()[-1], process
         finally:

@@ -321,26 +321,37 @@ def test_records_are_split_joined_framed_exported_and_deleted(visit, address, we
     expect(page.locator("[data-view=cast-upper] .tile")).to_be_visible()
 
 
-def test_faces_are_enrolled_identified_and_removed(visit, address, tmp_path):
+def test_faces_are_enrolled_questioned_identified_and_removed(visit, address, weights, tmp_path):
     page = visit(address, "Faces")
-    choose(
-        page,
-        page,
-        "Choose a zip",
-        {"people.zip": zip_of(write_people(tmp_path / "people", range(4), 2))},
-    )
-    expect(page.locator("tbody tr")).to_have_count(4)
+    people = {"people.zip": zip_of(write_people(tmp_path / "people", range(4), 3))}
+    page.get_by_label("Name").fill("All of them")
+    choose(page, page, "Choose a zip", people)
+    expect(page.locator("#message")).to_contain_text("If each is a person, leave the name empty")
+    page.problems.clear()
+    page.get_by_label("Name").fill("")
+    choose(page, page, "Choose a zip", people)
+    expect(page.locator("article.class")).to_have_count(4)
     settled(page)
-    page.get_by_label("Name").fill(MARKUP)
+    page.get_by_label("Name").fill("p00")
     choose(page, page, "Choose photos", {"a.png": encoded(portrait(9, 0))})
-    expect(page.locator("tbody tr")).to_have_count(5)
-    probes = {f"{person}.png": encoded(portrait(person, 5)) for person in (2, 50)}
+    page.get_by_alt_text("A questioned photo of p00").click()
+    press(page.get_by_role("dialog"), "Remove this photo")
+    expect(page.get_by_role("article", name="p00")).to_contain_text("3 photos")
     settled(page)
-    press(page.locator("tr", has_text=MARKUP), "Remove")
-    press(page.get_by_role("dialog"), "Remove")
-    expect(page.locator("tbody tr")).to_have_count(4)
+    probes = {f"{person}.pgm": encoded(portrait(person, 5), "PPM") for person in (2, 50)}
     choose(page, page.locator("section", has_text="Identify"), "Choose photos", probes)
-    expect(page.locator(".card h3")).to_have_text(["p02 ok", "No answer unfamiliar"])
+    expect(page.locator(".card h3")).to_have_text(["p02 ok", "Not named unfamiliar"])
+    expect(page.locator(".card").last).to_contain_text("Unconfirmed leads: p0")
+    expect(page.locator(".card img").first).to_have_js_property("naturalWidth", 92)
+    press(page.get_by_role("article", name="p01"), "Rename")
+    answer(page, MARKUP)
+    expect(page.locator(".card .badge.outdated")).to_have_count(2)
+    settled(page)
+    press(page.get_by_role("article", name=MARKUP), "Remove")
+    press(page.get_by_role("dialog"), "Remove")
+    expect(page.locator("article.class")).to_have_count(3)
+    ready(page, "Undo removing a person")
+    expect(page.get_by_role("article", name=MARKUP)).to_contain_text("3 photos")
 
 
 def test_one_served_model_has_a_page_too(visit, model_file, new_seeds):

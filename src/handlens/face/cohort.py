@@ -19,7 +19,9 @@ SIZES = (3, 5, 10, 30)
 WEIGHTS = (0.6, 2.0, 1.0)
 STRANGERS_LET_IN = 0.01
 #: A gallery of this many people has as much say in its bar as the cohort has.
-_EQUAL_SAY = 5
+_EQUAL_SAY = 7
+#: By level. Strangers' scores have a longer tail in small pictures.
+_MARGINS = (*[1.03] * 5, 0.97, 0.97)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,7 +51,7 @@ class Cohort:
         say = people**2 / (people**2 + _EQUAL_SAY**2)
         usual = np.array([*map(at_size, self.moments[level, WEIGHTS.index(weight)].T)])
         mean, deviation = say * np.array([strangers.mean(), strangers.std()]) + (1 - say) * usual
-        return float(mean + at_size(self.reaches) * deviation)
+        return float(_MARGINS[level] * (mean + at_size(self.reaches) * deviation))
 
 
 @cache

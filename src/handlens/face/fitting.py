@@ -23,6 +23,8 @@ _FOLDS = 4
 _EVIDENCE = 5
 #: The matcher gets its greater weight if that names this many more of the left-out photos.
 _CLEARLY_MORE = 0.02
+#: The bar is at least this share of enrolled people's usual score, which keeps look-alikes out.
+_LEAST_OF_USUAL = 0.46
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,7 +129,10 @@ def _bar_and_share(
         parts.append((scores.max(axis=1), is_right, np.isin(truth, one.present)))
     best, is_right, is_known = map(np.concatenate, zip(*parts, strict=True))
     bar = shipped_cohort().bar(best[~is_known], level, weight, people)
-    return bar, float(np.mean((is_right & (best > bar))[is_known])) if is_known.any() else -1.0
+    if not is_known.any():
+        return bar, -1.0
+    bar = max(bar, _LEAST_OF_USUAL * float(np.median(best[is_known])))
+    return bar, float(np.mean((is_right & (best > bar))[is_known]))
 
 
 def _calibrated(

@@ -15,7 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from handlens.report.pages import rendered
 from handlens.web.common import PAGE_HEADERS
 
-MOST_BYTES, _MOST_JSON_BYTES = 2**30, 2**20
+MOST_BYTES, _MOST_JSON_BYTES = 2**30, 8 * 2**20
 _HOME = re.compile(r"/([0-9a-f]{16}/)?")
 _HEADERS = {
     "content-security-policy": "default-src 'self'; img-src 'self' blob: data:; "

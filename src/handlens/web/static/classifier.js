@@ -87,7 +87,8 @@ async function tryStep(page) {
   const scale = result.in_mm && field(LABELS.px_per_mm, page.number("px_per_mm"), "This model knows sizes in mm.");
   if (scale) scale.addEventListener("change", () => page.redraw());
   const query = (more) => new URLSearchParams({ ...more, ...(scale && page.value("px_per_mm") && { px_per_mm: page.value("px_per_mm") }) });
-  const rows = await Promise.try(() => api("GET", `${page.path}/answers?${query()}`)).catch((error) => error);
+  const answers = async () => api("GET", `${page.path}/answers?${query()}`);
+  const rows = await answers().catch((error) => error);
   const card = (row) => answerCard(page.enlargeable({ id: row.id, name: row.path }), row, h(".row",
     stale && badge("outdated"),
     row.label && link("Why?", `/api${page.path}/photos/${row.id}/explanation?${query({ wait: true })}`),
