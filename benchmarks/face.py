@@ -1,6 +1,6 @@
 """The face preset against the paper's method, under rough probes and with strangers; and speed.
 
-python -m benchmarks.face [accuracy] [paper] [galleries [SET...]] [speed]
+python -m benchmarks.face [accuracy] [paper] [galleries [SET...] [SIZE...]] [speed]
 """
 
 import io
@@ -31,6 +31,7 @@ from handlens.face.augmentation import sharp_probe
 from handlens.face.crops import aligned_crops, sightings_to_enrol
 from handlens.face.embedding import PATCHES, face_embedding
 from handlens.face.fitting import crops_of, fit_level
+from handlens.face.gallery import is_nearest_to
 from handlens.face.paper import paper_answers, paper_features, read_people, score_runs
 from handlens.face.pixels import FULL, LEVELS, face_gabor, face_of, face_pixels, resized
 from handlens.face.probes import Probes
@@ -145,7 +146,7 @@ def galleries():
         labels = labels[[not isinstance(one, str) for one in seen]]
         seen = [one for one in seen if not isinstance(one, str)]
         crops = np.rint(aligned_crops(seen, np.zeros((0, *FULL), np.float32), READING))
-        for size in sizes:
+        for size in [size for size in sizes if size in sys.argv] or sizes:
             level = 5 if name == "gatech-faces" else LEVEL_OF[size]
             # Found faces are probes as they were framed. Crops are shrunk from their files.
             pictures = crops.astype(np.uint8) if seen[0].frame else [one.grey for one in seen]
@@ -181,8 +182,11 @@ def one_gallery(probes, embeddings, asked, labels, people, photos, seed):
     )
     if probes.level == len(LEVELS) - 1:  # no match may rest on a questioned photo
         doubted = questioned_photos(asked[0][rows], known, numbers, level, probes.of_rows(rows))
-        alike = asked[1] @ asked[1][rows].T + 9 * (numbers == scores.argmax(axis=1)[:, None])
-        is_ok &= ~doubted[alike.argmax(axis=1)]
+        for at, person in enumerate(scores.argmax(axis=1)):
+            if (own := doubted[numbers == person]).any():
+                is_ok[at] &= not is_nearest_to(
+                    own, asked[1][rows[numbers == person]] @ asked[1][at]
+                )
     is_right, is_stranger = chosen[scores.argmax(axis=1)] == labels, ~np.isin(labels, chosen)
     new = ~is_stranger & ~np.isin(np.arange(len(labels)), rows)
     return is_right[new].mean(), (is_ok & is_right)[new].mean(), is_ok[is_stranger].mean()

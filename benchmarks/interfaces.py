@@ -60,6 +60,8 @@ def commands_on(folder):
         "`predict`": ["predict", model, photos],
         "`evaluate`": ["evaluate", model, photos],
         "`explain`": ["explain", model, one, "-o", folder / "why.html"],
+        "`train -o .onnx`": ["train", photos, "-o", folder / "m.onnx"],
+        "`suggest`": ["suggest", photos],
         "`audit`": ["audit", photos],
         "`compare`": ["compare", photos],
         "`features --set glcm,lbp`": [
@@ -174,7 +176,7 @@ def calls(small, large):
 
         mine, model = project("classifier", small / "photos"), handlens.train(small / "photos")
         compare(
-            "train again, 60 photos (the API adds the report)",
+            "train again, 60 photos",
             3,
             lambda: handlens.train(small / "photos"),
             lambda: job(mine, "train"),

@@ -1,6 +1,6 @@
 """Whole-process time and memory of `train`, against the peer.
 
-python -m benchmarks.speed [SET...]
+python -m benchmarks.speed [SET...] [--no-bf16]
 """
 
 import sys
@@ -14,6 +14,8 @@ def against_the_peer(name, model):
     data = [DATA / name, *group_option(name)]
     peer = [sys.executable, "-m", "benchmarks.peer", *data]
     commands = [[*HANDLENS, "train", *data, "-o", model, "--no-cache"], peer, [*peer, "--bf16"]]
+    if "--no-bf16" in sys.argv:  # a CPU without it takes many times as long
+        commands.pop()
     small = len(list((DATA / name).glob("*/*"))) < 500
     ours, *others = side_by_side(commands, 3 if small else 1)
     row(
@@ -29,7 +31,10 @@ def against_the_peer(name, model):
 def main():
     with tempfile.TemporaryDirectory() as name:
         header("`train`", "handlens", "peer, fp32", "peer, bf16")
-        for set_name in sys.argv[1:] or ["uci-rice-leaf", "koklu-rice"]:
+        for set_name in [name for name in sys.argv[1:] if name != "--no-bf16"] or [
+            "uci-rice-leaf",
+            "koklu-rice",
+        ]:
             against_the_peer(set_name, Path(name, "model.lens"))
 
 

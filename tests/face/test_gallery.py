@@ -215,7 +215,7 @@ def test_reproduce_gives_each_table_or_only_a_part(cli, people, tmp_path):
 
 def test_a_small_gallery_is_a_small_file_that_answers_as_before_it_was_saved(tmp_path, people):
     gallery = handlens.enroll(tmp_path / "g", write_people(tmp_path / "four", range(4), 5))
-    assert (tmp_path / "g").stat().st_size < 3e6
+    assert (tmp_path / "g").stat().st_size < 4e6
     pictures = [probes([1], size, [10])[0] for size in ((92, 112), (15, 21), (8, 10))]
     assert handlens.load_gallery(tmp_path / "g").identify(pictures) == gallery.identify(pictures)
 

@@ -78,7 +78,9 @@ def test_firefox_trains_undoes_and_opens_every_tab(playwright, address, seeds, t
         pytest.skip("Firefox is not on PATH")
     (archive := tmp_path / "seeds.zip").write_bytes(zip_of(seeds))
     with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as firefox:
-        page, problems = firefox.new_page(), []
+        # This Firefox cannot pretend other media features, as Playwright does by default.
+        media = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
+        page, problems = firefox.new_page(**dict.fromkeys(media, "null")), []
         page.on("pageerror", problems.append)
         page.goto(address)
         page.locator("input[accept='.zip']").set_input_files(archive)

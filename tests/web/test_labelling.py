@@ -1,6 +1,7 @@
 """From unsorted photos to an ONNX file, in Chromium."""
 
 import numpy as np
+import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
@@ -12,6 +13,7 @@ from tests.web.browsing import answer, choose, downloaded, press, ready, settled
 CLASSES = ["plain", "ridged", "speckled"]
 
 
+@pytest.mark.parametrize("visit", [375], indirect=True)
 def test_unsorted_photos_are_clustered_labelled_by_key_and_exported(
     visit, address, weights, tmp_path
 ):
@@ -51,7 +53,7 @@ def test_unsorted_photos_are_clustered_labelled_by_key_and_exported(
                 page.keyboard.press("n")
                 answer(page, name)
                 known.append(name)
-            elif card.locator("option").first.inner_text().startswith(f"{name}?"):
+            elif card.locator(".guess").inner_text().startswith(f"{name}?"):
                 page.keyboard.press("Enter")
             else:
                 page.keyboard.press(card.locator("option", has_text=f": {name}").inner_text()[0])

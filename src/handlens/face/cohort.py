@@ -21,7 +21,7 @@ STRANGERS_LET_IN = 0.01
 #: A gallery of this many people has as much say in its bar as the cohort has.
 _EQUAL_SAY = 7
 #: By level. Strangers' scores have a longer tail in small pictures.
-_MARGINS = (*[1.03] * 5, 0.97, 0.97)
+_MARGINS = (*[1.03] * 5, 0.97, 1.0)
 
 
 @dataclass(frozen=True, eq=False)

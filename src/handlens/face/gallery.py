@@ -24,6 +24,7 @@ from handlens.support.words import percent
 
 #: Under this, the best candidate is `unsure` even if it is nobody strange.
 _LEAST_CONFIDENCE = 0.7
+_CLEARLY_NEARER = 0.8
 
 
 @dataclass(frozen=True)
@@ -169,13 +170,13 @@ class Gallery(Tabular):
         return np.asarray(self.crops.mean(axis=0, dtype=np.float32))
 
     def _rests_on_a_doubt(self, row: Floats, person: int) -> bool:
-        """Tell whether a questioned photo is the one of this person that a face is most like."""
+        """Tell whether a face is most like a questioned one among this person's photos."""
         rows = np.flatnonzero(self.owners == person)
         if self.questioned is None or not self.questioned[rows].any():
             return False
         shape, crops = LEVELS[int(row[0])], self.crops[rows].astype(np.float32)
         gabors = np.array([face_gabor(sharp_probe(crop, shape, 1)) for crop in crops])
-        return bool(self.questioned[rows[(gabors @ face_gabor(face_of(row))).argmax()]])
+        return is_nearest_to(self.questioned[rows], gabors @ face_gabor(face_of(row)))
 
     def _match(self, head: FaceHead, photo: Photo, count: int, is_crop: bool) -> Match:
         try:
@@ -220,3 +221,8 @@ class Gallery(Tabular):
             (columns, rows),
             sighting.faces,
         )
+
+
+def is_nearest_to(marked: Mask, cosines: Floats) -> bool:
+    """Tell whether one of the `marked` photos is clearly nearer than all the others."""
+    return bool(1 - cosines[marked].max() < _CLEARLY_NEARER * (1 - cosines[~marked].max()))

@@ -18,7 +18,7 @@ _FEWEST_PHOTOS = 3
 #: within this share of the usual distance between strangers.
 _LINK, _CLOSE = 1.5, 0.6
 #: A photo is cleared if a fit without any suspect names it, with this share of the bar.
-_CLEARED = 0.4
+_CLEARED = 0.45
 
 
 def questioned_photos(

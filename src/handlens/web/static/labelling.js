@@ -33,7 +33,7 @@ function roundView(page, next, photos) {
     box.children[value ? Math.min(at + 1, next.length - 1) : at].focus();
   };
   const card = (row, at) => {
-    const options = [["", hasGuess(row) ? `${row.label}? ${percent(row.confidence)}` : "Which class?"],
+    const options = [["", hasGuess(row) ? "As guessed" : "Which class?"],
       ...classes().map((name, place) => [`=${name}`, place < 9 ? `${place + 1}: ${name}` : name]), [NEW, "N: a new class…"], [PASS, "S: cannot tell"]];
     const list = choice(options, { value: decided.get(row.id), tabindex: -1, "aria-label": `Label of ${photos.get(row.id).name}`, onchange: () => decide(at, list.value) });
     const onkeydown = async (event) => {
@@ -48,7 +48,8 @@ function roundView(page, next, photos) {
       if (value && next.every(({ id }) => decided.has(id)) && at === next.length - 1) await save();
     };
     return h(decided.has(row.id) ? "article.suggested.decided" : "article.suggested", { tabindex: 0, "aria-label": photos.get(row.id).name, onkeydown },
-      page.enlargeable(photos.get(row.id)), row.check && badge("check"), list);
+      page.enlargeable(photos.get(row.id)), row.check && badge("check"),
+      h("p.guess", hasGuess(row) && [h("b", `${row.label}?`), ` ${percent(row.confidence)}`]), list);
   };
   const fill = () => box.replaceChildren(...next.map(card));
   fill();
