@@ -13,13 +13,14 @@ from tests.helpers import encoded, write
 RIGHT = {
     "data": "photos", "photos": "new-photos", "photo": "new-photos/one.jpg", "model": "my.lens",
     "sets": "lbp", "folder": "out", "gallery": "g.gallery", "path": "out.pdf", "name": "general",
-    "marked": "photos",
+    "marked": "photos", "new_name": "other",
 }  # fmt: skip
 CALLS = [
     call
     for call in (getattr(handlens, name) for name in dir(handlens))
     if inspect.isfunction(call)
-    and not inspect.signature(call).parameters.keys() & {"result", "rows", "explanation"}
+    and not inspect.signature(call).parameters.keys()
+    & {"result", "rows", "explanation", "enrolled"}
 ]
 
 

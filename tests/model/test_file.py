@@ -106,7 +106,7 @@ print({"sklearn", "torch", "onnx", "huggingface_hub", "scipy.stats"} & set(sys.m
     assert python(code, model_file, new_seeds).stdout == "set()\n"
 
 
-@pytest.mark.parametrize("name", ["m.onnx", "m.PT", "m.tflite"])
+@pytest.mark.parametrize("name", ["m.pkl", "m.PT", "m.tflite"])
 def test_a_model_is_not_saved_under_another_formats_name(cli, seeds, tmp_path, name):
     result = cli("train", seeds, "-o", tmp_path / name, "--no-pretrained")
     assert (result.status, list(tmp_path.iterdir())) == (2, [])

@@ -25,7 +25,7 @@ from handlens.photos.outputs import check_output
 from handlens.photos.source import PhotoFile, Skipped, report_unreadable
 from handlens.support.errors import HandlensError, UsageError
 from handlens.support.files import locked
-from handlens.support.public import public
+from handlens.support.public import public, require
 from handlens.support.typed import Floats, PathLike, Pixels
 from handlens.support.words import quoted
 
@@ -139,10 +139,9 @@ def unenroll(
     >>> handlens.unenroll("team.gallery", "p00").people
     {}
     """
-    path = Path(gallery)
-    load_gallery(path)  # before a lock file appears beside a wrong name
-    with _held(path):
-        old = load_gallery(path)
+    if photo is not None:
+        require(photo, (str, os.PathLike), "the photo as its file or its id")
+    with _to_change(path := Path(gallery)) as old:
         gone = old.owners == (person := _person(old, name, path))
         if photo is not None:
             wanted = _id_of(photo)
@@ -185,12 +184,9 @@ def rename_person(gallery: PathLike, name: str, new_name: str) -> Gallery:
     >>> handlens.rename_person("guests.gallery", "p00", "guest 1").people
     {'guest 1': 3}
     """
-    path = Path(gallery)
-    load_gallery(path)  # before a lock file appears beside a wrong name
     if not (wanted := _tidy(new_name)):
         raise UsageError("a name cannot be blank")
-    with _held(path):
-        old = load_gallery(path)
+    with _to_change(path := Path(gallery)) as old:
         names = list(old.names)
         names[_person(old, name, path)] = wanted
         if len({known.casefold() for known in names}) < len(names):
@@ -329,3 +325,10 @@ def _held(path: Path) -> Iterator[None]:
     real = Path(os.path.realpath(path))
     with locked(real.with_name(f".{real.name}.lock")):
         yield
+
+
+@contextmanager
+def _to_change(path: Path) -> Iterator[Gallery]:
+    load_gallery(path)  # before a lock file appears beside a wrong name
+    with _held(path):
+        yield load_gallery(path)

@@ -62,6 +62,9 @@ def serve(
         )
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+        for project in app.state.projects.all() if folder else ():
+            if project.report:  # of a training in the last few seconds
+                project.report.finish()
 
 
 @contextlib.contextmanager
