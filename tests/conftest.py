@@ -139,19 +139,14 @@ def cli(capsys, monkeypatch):
 
 
 @pytest.fixture(scope="module")
-def playwright():
+def browser():
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def browser(playwright):
     program = shutil.which("chromium")
     if program is None and not os.environ.get("CI"):
         pytest.skip("chromium is not on PATH")
-    return playwright.chromium.launch(executable_path=program)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

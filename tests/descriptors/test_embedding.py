@@ -69,7 +69,7 @@ def test_a_mask_hides_the_background(weights):
 
 def test_a_damaged_graph_is_built_again(weights, empty_cache):
     path = write(empty_cache / "dinov2-small-int8-v1.onnx", b"damaged")
-    embedding._session.__wrapped__("int8", embedding.GRID)
+    embedding._session.__wrapped__("int8", embedding.GRID, 12)
     assert path.stat().st_size > 10**7
 
 

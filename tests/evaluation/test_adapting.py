@@ -38,7 +38,7 @@ def test_a_scratch_is_found_in_tiles_and_the_explanation_shows_where(tmp_path, c
     data, file = write_plates(tmp_path / "plates", True), tmp_path / "m.lens"
     said = cli("train", data, "-o", file, "--no-pretrained", "--catch", "scratched").out
     assert "shrunk to 224 x 224 pixels. That was not enough" in said
-    assert "too few to vouch for 99%. It takes 299" in said
+    assert "It takes 299 independent examples" in said
     model = handlens.load(file)
     assert model.score.accuracy >= 0.95
     assert (model.score.catch.n, model.score.catch.supported) == (12, False)

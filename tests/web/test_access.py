@@ -122,11 +122,11 @@ def test_an_upload_is_private_meanwhile_and_its_project_cannot_be_deleted(
     project = "/api/projects/" + client.post("/api/projects", json={"name": "a"}).json()["id"]
     real, spooled = project_routes.keep, []
 
-    def held(project, photos):
+    def held(project, photos, *options):
         spooled.append(os.fstat(photos[0][0].location.fileno()))
         reached.set()
         go.wait()
-        return real(project, photos)
+        return real(project, photos, *options)
 
     monkeypatch.setattr(project_routes, "keep", held)
     with ThreadPoolExecutor(1) as pool:

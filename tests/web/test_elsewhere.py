@@ -8,7 +8,8 @@ import subprocess
 import pytest
 from playwright.sync_api import expect
 
-from tests.web.browsing import choose, press, ready
+from tests.web.browsing import choose, ready
+from tests.web.firefox import firefox
 from tests.web.serving import bare, serving, zip_of
 
 
@@ -72,32 +73,36 @@ def test_a_phone_on_the_network_needs_the_token_and_keeps_each_image_jpg(
         expect(page.get_by_text("right on 6 photos it had not seen")).to_be_visible()
 
 
-def test_firefox_trains_undoes_and_opens_every_tab(playwright, address, seeds, tmp_path):
+def test_firefox_trains_undoes_and_opens_every_tab(address, seeds, tmp_path):
     program = shutil.which("firefox-esr") or shutil.which("firefox")
     if program is None and not os.environ.get("CI"):
         pytest.skip("Firefox is not on PATH")
     (archive := tmp_path / "seeds.zip").write_bytes(zip_of(seeds))
-    with playwright.firefox.launch(channel="moz-firefox", executable_path=program) as firefox:
-        # This Firefox cannot pretend other media features, as Playwright does by default.
-        media = ("color_scheme", "reduced_motion", "forced_colors", "contrast")
-        page, problems = firefox.new_page(**dict.fromkeys(media, "null")), []
-        page.on("pageerror", problems.append)
-        page.goto(address)
-        page.locator("input[accept='.zip']").set_input_files(archive)
-        expect(page.locator("article.class small")).to_have_text(["12 photos"] * 3)
-        page.get_by_text("More options").click()
-        page.get_by_label("Use the pretrained network").uncheck()
-        ready(page, "Train")
-        expect(page.locator(".big")).to_be_visible()
-        press(page.get_by_role("article", name="plain"), "Remove")
-        press(page.get_by_role("dialog"), "Remove")
-        expect(page.locator("article.class")).to_have_count(2)
-        press(page, "Undo removing a class")
-        expect(page.locator("article.class")).to_have_count(3)
+    with firefox(program, tmp_path / "profile") as send:
+
+        def found(path):
+            """Wait for an element, and for the page to have settled."""
+            settled = f"{path}[//main[not(@aria-busy='true')]]"
+            (element,) = send("FindElement", using="xpath", value=settled).values()
+            return element
+
+        def click(*paths):
+            for path in paths:
+                send("ElementClick", id=found(path))
+
+        send("Navigate", url=address)
+        send("ElementSendKeys", id=found("//input[@accept='.zip']"), text=str(archive))
+        found("//article[3]//small[.='12 photos']")
+        click(
+            "//summary[.='More options']",
+            "//label[contains(., 'pretrained')]",
+            "//button[.='Train']",
+        )
+        assert send("GetElementText", id=found("//p[@class='big']")).endswith("%")
+        click("//article[@aria-label='plain']//button[.='Remove']", "//dialog//button[.='Remove']")
+        click("//button[.='Undo removing a class']")
+        found("//article[@aria-label='plain']//small[.='12 photos']")
         for tab in ("Leaves", "Grains", "Records", "Faces"):
-            page.get_by_role("link", name=tab, exact=True).click()
-            expect(page.get_by_role("link", name=tab, exact=True)).to_have_attribute(
-                "aria-current", "page"
-            )
-        assert problems == []
-        expect(page.locator("#message")).to_be_hidden()
+            click(f"//nav/a[.='{tab}']")
+            found(f"//nav/a[.='{tab}'][@aria-current='page']")
+        assert send("GetElementText", id=found("//div[@id='message']")) == ""
