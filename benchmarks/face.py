@@ -44,6 +44,7 @@ from tests.face.test_hmm import END, models, peer
 SETS = {"yaleb-faces": 10, "orl-faces": 5}
 SIZES = {"full": None, "15x21": (15, 21), "8x10": (8, 10), "4x5": (4, 5)}
 KINDS = ("bicubic", "box", "no smoothing", "shifted 5%", "noisy", "JPEG")
+TINY = ["8x10", "4x5"]
 LEVEL_OF = {"full": 6, "15x21": 4, "8x10": 2, "4x5": 0}
 #: Each set with the sizes of its probes, and its galleries as (people, photos of each).
 GALLERIES = (
@@ -83,7 +84,7 @@ def side_by_side(work, items):
 
 
 def accuracy():
-    """The matcher alone. A gallery adds the embedding from 15x21 upwards."""
+    """At the sizes that are too small for the embedding."""
     for name, each in SETS.items():
         people = read_people(DATA / name, READING)
         crops, labels = np.rint(crops_of(rows_of(people.pictures, "full"))), people.labels
@@ -103,8 +104,8 @@ def accuracy():
                 cells.append(percent(*score_runs(runs, labels)))
             return cells
 
-        header(f"{name}, {each} a person", *SIZES)
-        for cells in zip(KINDS, *side_by_side(column, [*SIZES]), strict=True):
+        header(f"{name}, {each} a person", *TINY)
+        for cells in zip(KINDS, *side_by_side(column, TINY), strict=True):
             row(*cells)
 
 

@@ -21,8 +21,8 @@ from handlens.support.typed import Floats
 _PILOT, _FEWEST_A_CLASS = 160, 20
 #: It pays only in a set this many times as large.
 _WORTHWHILE = 3
-#: Fewer blocks must name this share of the pilot rightly, with a log loss this near the full one's.
-_LEAST_ACCURACY, _MOST_EXTRA_LOSS = 0.98, 0.02
+#: With fewer blocks, the pilot's log loss must be this low, and this near that with all of them.
+_MOST_LOSS, _MOST_EXTRA_LOSS = 0.1, 0.02
 
 
 def shallowest(
@@ -40,14 +40,14 @@ def shallowest(
     whole = Problem(recipe, table.columns, classes.tolist(), table.values, labels, groups)
     chosen, full = whole, whole.fit(rows)
     places = {name: place for place, name in enumerate(table.columns.names)}
-    for depth in BLOCKS[:-1] if full.accuracy >= _LEAST_ACCURACY else ():
+    for depth in BLOCKS[:-1] if full.loss <= _MOST_LOSS else ():
         shallow = at_depth(recipe, depth)
         columns = remembered_columns(shallow.steps, reading)
         values = table.values[:, [places[name] for name in columns.names]]
         fitted = (problem := replace(whole, recipe=shallow, columns=columns, values=values)).fit(
             rows
         )
-        if fitted.accuracy >= _LEAST_ACCURACY and fitted.loss <= full.loss + _MOST_EXTRA_LOSS:
+        if fitted.loss <= min(_MOST_LOSS, full.loss + _MOST_EXTRA_LOSS):
             chosen = problem
             break
     return chosen.recipe, dict(zip(table.digests, chosen.values, strict=True))
