@@ -19,6 +19,7 @@ from handlens.support.typed import Array, Floats, Integers, Mask
 USUAL_REACH = (0.975, 1.1)
 MOST_REFERENCES = 4000
 _LIMIT = 8
+_COVERED = 0.95
 _DAMPING = 8
 
 
@@ -46,13 +47,16 @@ class Novelty:
         rule: Sequence[float] = USUAL_REACH,
         changed: Changed | None = None,
         most_references: int = MOST_REFERENCES,
+        covering: bool = False,
     ) -> Self:
         """Take the reach from how far each photo lies from the photos of all other groups.
 
-        Measurements count less, the more they differ in the `changed` photos.
+        Measurements count less, the more they differ in the `changed` photos. If it is `covering`,
+        the reach takes in nearly all of those too.
         """
         kept = np.random.default_rng(0).permutation(len(values))[:most_references]
         before = values[changed.sources][:, columns] if changed else None
+        sources = groups[changed.sources] if changed else None
         values, groups = values[kept], groups[kept]
         scaler = Scaler.fit(values[:, columns], np.ones(len(columns), bool)) if measured else None
         if scaler and changed and before is not None:
@@ -65,6 +69,12 @@ class Novelty:
         if np.isinf(distances).all():  # one group: only single photos can be left out
             distances = nearest(points, points, kept)[1]
         reach = rule[1] * float(np.quantile(distances, rule[0], method="higher"))
+        if covering and changed and sources is not None:
+            moved = unfitted.points(changed.values)
+            apart = (moved**2).sum(axis=1)[:, None] + (points**2).sum(axis=1) - 2 * moved @ points.T
+            apart[sources[:, None] == groups] = np.inf
+            if np.isfinite(farthest := np.quantile(apart.min(axis=1), _COVERED, method="higher")):
+                reach = max(reach, rule[1] * float(farthest))
         return replace(unfitted, references=points.astype(np.float16), reach=reach)
 
     @classmethod

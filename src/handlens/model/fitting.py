@@ -136,6 +136,8 @@ class Problem:
             rule=self.recipe.reach,
             changed=changed,
             most_references=self.most_references,
+            # The network's early blocks notice JPEG and light much more than its last does.
+            covering=any("depth" in step.options for step in self.recipe.steps),
         )
 
     @cached_property
