@@ -19,7 +19,7 @@ from handlens.learning.head import STATUSES
 from handlens.photos.dataset import read_dataset
 from handlens.support.onnx_session import onnx_session
 
-SETS = ("uci-rice-leaf", "vn-rice-seed", "rice-leaf-sources/huydo")
+SETS = ("vn-rice-seed", "uci-rice-leaf", "rice-leaf-sources/huydo")
 READING = Reading(progress=False)
 
 

@@ -97,18 +97,13 @@ def carried_archive(path: Path) -> bytes:
 def _patches(graph: _StandardGraph) -> str:
     """Stretch the image to the network's square as Pillow's bicubic filter does, and cut it up."""
     planes = graph.add("Unsqueeze", graph.add("Transpose", "image", perm=[2, 0, 1]), _ints(0))
-    square = graph.add(
-        "Resize",
-        graph.add("Cast", planes, to=TensorProto.FLOAT),
-        "",
-        "",
-        _ints(1, 3, SIDE, SIDE),
-        mode="cubic",
-        antialias=1,
-        cubic_coeff_a=-0.5,
-        exclude_outside=1,
-    )
-    levels = graph.add("Round", graph.add("Clip", square, _number(0), _number(255)))
+    levels = graph.add("Cast", planes, to=TensorProto.FLOAT)
+    cubic = {"mode": "cubic", "antialias": 1, "cubic_coeff_a": -0.5, "exclude_outside": 1}
+    # Pillow resizes across and then down, and rounds to whole levels after each.
+    across = graph.add("Concat", graph.add("Shape", planes, end=3), _ints(SIDE), axis=0)
+    for size in (across, graph.constant(_ints(1, 3, SIDE, SIDE))):
+        resized = graph.add("Resize", levels, "", "", size, **cubic)
+        levels = graph.add("Round", graph.add("Clip", resized, _number(0), _number(255)))
     apart = graph.transposed(levels, (3, GRID, PATCH, GRID, PATCH), (1, 3, 2, 4, 0))
     return graph.add("Reshape", apart, _ints(1, GRID * GRID, -1))
 
