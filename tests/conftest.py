@@ -22,6 +22,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    """The workers fill the cores, so threads of BLAS and OpenMP would only wait for each other."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _own_cache(tmp_path_factory):
     os.environ["HANDLENS_CACHE_DIR"] = str(tmp_path_factory.mktemp("cache"))
