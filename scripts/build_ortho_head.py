@@ -65,7 +65,7 @@ def fitted(data, problem, rows):
     points = novelty.points(np.concatenate([problem.values[rows], augmented.values[learnt]]))
     sources = np.array([*map(source_of, data.paths([*rows, *augmented.sources[learnt]]))])
     references, kinds = novelty.references[:REFERENCES], np.unique(sources, return_inverse=True)[1]
-    farthest = nearest(points, points, kinds)[1][sources != "london"].max()
+    farthest = nearest(points, points, (kinds, kinds))[1][sources != "london"].max()
     novelty = replace(novelty, references=references, reach=MARGIN * float(farthest))
     return replace(model, judge=replace(model.judge, novelty=novelty, least_confidence=UNSURE))
 

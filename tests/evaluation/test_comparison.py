@@ -5,9 +5,6 @@ import numpy as np
 import pytest
 
 import handlens
-from handlens.evaluation.training import train_recipe
-from handlens.evaluation.validation import Plan
-from handlens.extraction.workers import Reading
 
 
 def test_families_are_left_out_on_the_folds_that_train_uses(cli, seeds, model, tmp_path):
@@ -45,6 +42,6 @@ def test_nothing_to_compare_is_a_wrong_call(cli, seeds, call):
 
 
 def test_the_learning_curve_ends_at_the_score(seeds, model):
-    curve = train_recipe(seeds, model.recipe, Plan(), Reading(), with_curve=True).curve
+    curve = handlens.train(seeds, pretrained=False, learning_curve=True).curve
     assert [point.photos for point in curve] == [6, 14, 29]
     assert curve[0].accuracy < curve[-1].accuracy == model.score.accuracy

@@ -21,7 +21,7 @@ def test_nearest_agrees_with_all_distances(seed):
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(neighbours, "_BLOCK_CELLS", 200)
-        indices, distances = neighbours.nearest(points, points, groups)
+        indices, distances = neighbours.nearest(points, points, (groups, groups))
     np.testing.assert_array_equal(indices, apart.argmin(axis=1))
     np.testing.assert_allclose(distances, apart.min(axis=1))
 

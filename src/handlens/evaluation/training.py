@@ -200,12 +200,10 @@ def train(
     recipe = preset_recipe(preset, pretrained=pretrained, method=method, epochs=epochs)
     recipe = catching(recipe, catch, recall)
     plan, reading = Plan(folds, repeats, seed), Reading(jobs, cache, progress, scheduler)
-    model = train_recipe(
-        data, recipe, plan, reading, groups=groups, px_per_mm=px_per_mm, with_curve=learning_curve
-    )
+    model = train_recipe(data, recipe, plan, reading, groups=groups, px_per_mm=px_per_mm)
     if model.withheld:
         logging.getLogger("handlens").warning("No score: %s.", model.withheld)
-    return model
+    return with_learning_curve(model) if learning_curve else model
 
 
 def train_recipe(
@@ -216,7 +214,6 @@ def train_recipe(
     *,
     groups: str | None = None,
     px_per_mm: float | None = None,
-    with_curve: bool = False,
     full_depth: bool = False,
 ) -> TrainedModel:
     """Read, group, fit, score and audit: all of training, for Python, the command and the app.
@@ -240,8 +237,7 @@ def train_recipe(
         check_scorable(data)
         problem = data.problem(recipe, reading, always_changed=True)
     may_tile = adapts and not withheld and loses_detail(data, recipe)
-    model = _trained(data, problem, plan, reading, may_tile=may_tile)
-    return with_learning_curve(model) if with_curve else model
+    return _trained(data, problem, plan, reading, may_tile=may_tile)
 
 
 def with_learning_curve(model: TrainedModel) -> TrainedModel:

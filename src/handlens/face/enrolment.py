@@ -15,7 +15,7 @@ from handlens.extraction.workers import Reading, in_order
 from handlens.face.crops import Sighting, aligned_crops, sightings_to_enrol
 from handlens.face.embedding import crop_embeddings
 from handlens.face.fitting import at_level, fit_faces
-from handlens.face.gallery import Gallery
+from handlens.face.gallery import Gallery, photo_id
 from handlens.face.gallery_file import load_gallery, save_gallery
 from handlens.face.pixels import FULL
 from handlens.face.questioning import questioned_photos
@@ -208,7 +208,7 @@ def _id_of(photo: PathLike) -> str:
     if not os.path.isfile(photo):
         return str(photo).lower()
     with PhotoFile(os.fspath(photo)).opened() as (_, digest):
-        return digest.hex()
+        return photo_id(digest)
 
 
 def _embeddings(crops: Pixels, known: Floats | None, reading: Reading) -> Floats:
@@ -224,7 +224,7 @@ def _warn_of_doubts(
     doubted = {one.id: one.name for one in gallery.photos if one.questioned}
     paths: dict[str, list[str]] = {}
     for sample, sighting in zip(samples, found, strict=True):
-        if isinstance(sighting, Sighting) and (name := doubted.get(sighting.digest[:5].hex())):
+        if isinstance(sighting, Sighting) and (name := doubted.get(photo_id(sighting.digest))):
             paths.setdefault(name, []).append(sample.photo.path)
     for name, some in paths.items():
         logging.getLogger("handlens").warning(

@@ -70,6 +70,11 @@ class EnrolledPhoto:
     questioned: bool
 
 
+def photo_id(digest: bytes) -> str:
+    """Return the start of a photo's SHA-256, by which a user names it."""
+    return digest[:5].hex()
+
+
 class Matches(RowList[Match]):
     """A list of `Match`."""
 
@@ -100,10 +105,10 @@ class Gallery(Tabular):
 
     @property
     def photos(self) -> list[EnrolledPhoto]:
-        """Each photo, in the order of `crops`. Its id is the start of its file's SHA-256."""
+        """Each photo, in the order of `crops`."""
         doubts = np.zeros(len(self.owners), bool) if self.questioned is None else self.questioned
         return [
-            EnrolledPhoto(self.names[owner], digest[:5].tobytes().hex(), bool(doubt))
+            EnrolledPhoto(self.names[owner], photo_id(digest.tobytes()), bool(doubt))
             for owner, digest, doubt in zip(self.owners, self.digests, doubts, strict=True)
         ]
 

@@ -8,11 +8,11 @@ _BLOCK_CELLS = 2**22
 
 
 def nearest(
-    queries: Floats, references: Floats, groups: Integers | None = None
+    queries: Floats, references: Floats, groups: tuple[Integers, Integers] | None = None
 ) -> tuple[Integers, Floats]:
     """Return each query's nearest reference and the squared distance to it.
 
-    With `groups`, the queries are the references, and a row's own group is infinitely far away.
+    `groups` has those of the queries and of the references. A query's own is infinitely far away.
     """
     indices, distances = np.empty(len(queries), int), np.empty(len(queries))
     lengths = np.einsum("rf,rf->r", references, references)
@@ -21,7 +21,7 @@ def nearest(
         part = slice(start, start + rows_at_once)
         apart = lengths - 2 * queries[part] @ references.T
         if groups is not None:
-            apart[groups[part, None] == groups] = np.inf
+            apart[groups[0][part, None] == groups[1]] = np.inf
         indices[part] = apart.argmin(axis=1)
         # Measured again directly, since a matrix product's last digits depend on the batch.
         exact = np.square(references[indices[part]] - queries[part]).sum(axis=1)

@@ -65,15 +65,13 @@ class Novelty:
             scaler = replace(scaler, inverse_spread=scaler.inverse_spread / damping)
         unfitted = cls(columns, scaler, np.empty(0), 0)
         points = unfitted.points(values)
-        distances = nearest(points, points, groups)[1]
+        distances = nearest(points, points, (groups, groups))[1]
         if np.isinf(distances).all():  # one group: only single photos can be left out
-            distances = nearest(points, points, kept)[1]
+            distances = nearest(points, points, (kept, kept))[1]
         reach = rule[1] * float(np.quantile(distances, rule[0], method="higher"))
         if covering and changed and sources is not None:
-            moved = unfitted.points(changed.values)
-            apart = (moved**2).sum(axis=1)[:, None] + (points**2).sum(axis=1) - 2 * moved @ points.T
-            apart[sources[:, None] == groups] = np.inf
-            if np.isfinite(farthest := np.quantile(apart.min(axis=1), _COVERED, method="higher")):
+            apart = nearest(unfitted.points(changed.values), points, (sources, groups))[1]
+            if np.isfinite(farthest := np.quantile(apart, _COVERED, method="higher")):
                 reach = max(reach, rule[1] * float(farthest))
         return replace(unfitted, references=points.astype(np.float16), reach=reach)
 

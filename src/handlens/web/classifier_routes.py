@@ -3,8 +3,6 @@
 from collections import Counter
 from dataclasses import asdict, replace
 from datetime import datetime
-from functools import lru_cache
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
@@ -41,8 +39,9 @@ from handlens.web.common import (
     run,
 )
 from handlens.web.jobs import Deferred, Job
+from handlens.web.loaded import Loaded
 from handlens.web.projects import Item, Project, Saved
-from handlens.web.uploads import rows_of, unpacked
+from handlens.web.uploads import rows_of, unpacked, unreadable_rows
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["classifier"])
 Scale = Annotated[float | None, Query(gt=0, description="For a grain model that measures in mm.")]
@@ -50,6 +49,7 @@ REPORT = "report.html"
 _MODEL, _PORTABLE, _DOUBTED = "model.lens", "model.onnx", 12
 #: The report is written when it is asked for, or else after this many seconds without training.
 _REPORT_PAUSE = 5
+_models = Loaded(load, 4)
 
 
 class Training(BaseModel):
@@ -147,14 +147,13 @@ def predictions(
         photos = [at_scale(photo, px_per_mm) for photo, _ in found]
         answers = verdicts(model, photos, Reading(cache=False, progress=False))
         rows = rows_of([*answers], photos, previews)
-    failed = (Prediction(item.path, None, None, "unreadable", item.reason) for item in skipped)
-    return JSONResponse([*rows, *map(asdict, failed)])
+    return JSONResponse(rows + unreadable_rows(Prediction, skipped))
 
 
 def model_of(project: Project) -> Model:
     if not (path := project.results / _MODEL).exists():
         raise HandlensError(f"'{project.saved.name}' is not trained yet")
-    return _loaded(path, path.stat().st_mtime_ns)
+    return _models.get(path)
 
 
 def model_name(project: Project) -> str:
@@ -167,11 +166,6 @@ def trained_preset(saved: Saved) -> str | None:
     if saved.kind != "classifier" or saved.result is None:
         return None
     return str(saved.result.get("preset") or saved.options.get("preset", "general"))
-
-
-@lru_cache(maxsize=4)
-def _loaded(path: Path, changed: int) -> Model:
-    return load(path)
 
 
 def labelled_photos(project: Project) -> tuple[Dataset, dict[str, Item]]:
@@ -236,12 +230,11 @@ def _train(project: Project, recipe: Recipe, options: Training) -> dict[str, Any
         (portable := model.portable()).save(folder / _PORTABLE)
         accuracy = portable.score.accuracy if portable.score else None
         result["portable"] = {"file": _PORTABLE, "accuracy": accuracy}
-    if model.outcome:
-        model.outcome.held_out.save_csv(folder / "held-out.csv")
     if project.report:
         project.report.drop()
     if (outcome := model.outcome) is None:
         return result | {"score": None, "withheld": model.withheld, "doubted": []}
+    outcome.held_out.save_csv(folder / "held-out.csv")
 
     def report() -> None:
         whole, title = with_learning_curve(model), project.saved.name

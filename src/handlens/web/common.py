@@ -29,6 +29,7 @@ WORKING = threading.BoundedSemaphore(max(2, CORES))
 PAGE_HEADERS = {"content-security-policy": "frame-ancestors 'none'"}
 #: Python's own table. Its functions ask the system, and Windows may call a script plain text.
 _MEDIA_TYPES = mimetypes.MimeTypes().types_map[True]
+_OUTDATED = '<p class="notice">This is outdated: the photos have changed since it was made.</p>'
 
 
 def _projects(request: Request) -> Projects:
@@ -70,17 +71,17 @@ def run(
             with project.changing() as saved:
                 saved.result, saved.stale = result, before != used()
 
+    return start_job(project, saving, options)
+
+
+def start_job(
+    project: Project, work: Callable[[], None], options: dict[str, Any] | None = None
+) -> jobs.Job:
+    """Start the project's one job, which leaves its result alone, and remember its `options`."""
     with project.changing() as saved:
-        job = start_job(project, saving)
-        saved.options = saved.options if options is None else options
-        return job
-
-
-def start_job(project: Project, work: Callable[[], None]) -> jobs.Job:
-    """Start the project's one job, which leaves its result alone."""
-    with project.changing():
         project.require_idle()
         project.job = jobs.start(work)
+        saved.options = saved.options if options is None else options
         return project.job
 
 
@@ -88,23 +89,17 @@ def media_type(path: Path) -> str:
     return _MEDIA_TYPES.get(path.suffix.lower(), "application/octet-stream")
 
 
-def file_response(path: Path, name: str | None = None) -> Response:
-    """With a `name`, it is a download."""
+def file_response(path: Path, name: str | None = None, *, outdated: bool = False) -> Response:
+    """With a `name`, it is a download. A page that is shown says at its top if it is `outdated`."""
     if not path.is_file():
         raise HTTPException(404, "there is no such file yet")
+    if outdated and name is None and path.suffix == ".html":
+        page = path.read_text("utf-8").replace("<main>", f"<main>{_OUTDATED}", 1)
+        return HTMLResponse(page, headers=PAGE_HEADERS)
     headers = PAGE_HEADERS if path.suffix in (".html", ".pdf") else None
     return FileResponse(
         path, headers=headers, media_type=media_type(path), filename=name and safe_name(name)
     )
-
-
-def outdated_page(path: Path) -> Response:
-    """Return a report with a notice at its top."""
-    if not path.is_file():
-        raise HTTPException(404, "there is no such file yet")
-    notice = '<p class="notice">This is outdated: the photos have changed since it was made.</p>'
-    page = path.read_text("utf-8").replace("<main>", f"<main>{notice}", 1)
-    return HTMLResponse(page, headers=PAGE_HEADERS)
 
 
 def csv_response(rows: Iterable[Sequence[object]], name: str) -> Response:

@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,16 +17,18 @@ from handlens.face.gallery import Gallery, Match
 from handlens.face.gallery_file import load_gallery
 from handlens.face.page import crop_uris
 from handlens.photos.dataset import Dataset, Sample
-from handlens.photos.source import PhotoFile
+from handlens.photos.source import PhotoFile, report_unreadable
 from handlens.support.errors import HandlensError
 from handlens.support.words import quoted
 from handlens.web.common import WORKING, Name, Previews, ProjectId, Store, Uploads, run
 from handlens.web.jobs import Job
+from handlens.web.loaded import Loaded
 from handlens.web.projects import Project
-from handlens.web.uploads import rows_of, tidy_label, unpacked
+from handlens.web.uploads import rows_of, unpacked, unreadable_rows
 
 router = APIRouter(prefix="/api/projects/{project}", tags=["faces"])
 _GALLERY = "faces.gallery"
+_galleries = Loaded(load_gallery, 1)
 PhotoId = Annotated[str | None, Query(pattern="^[0-9a-f]{10}$")]
 
 
@@ -47,7 +49,9 @@ def add_people(
     """Start enrolling photos or zips of people who have agreed to it."""
     project, samples = store.get(project_id, "face"), []
     project.require_idle()
-    with project.receiving(), unpacked(project, files) as (found, _):
+    with project.receiving(), unpacked(project, files) as (found, skipped):
+        if skipped and not found:
+            report_unreadable(skipped, len(skipped))
         if not found or not (name or all(folder for _, folder in found)):
             raise HandlensError("give the person's name, or a folder of photos for each person")
         if name and len(folders := sorted({folder for _, folder in found} - {""})) > 1:
@@ -59,17 +63,12 @@ def add_people(
         for number, (photo, folder) in enumerate(found):
             with photo.stream() as stream, (scratch / str(number)).open("wb") as copy:
                 shutil.copyfileobj(stream, copy)
-            samples.append(
-                Sample(
-                    PhotoFile(photo.path, location=scratch / str(number)),
-                    photo.path,
-                    name or tidy_label(folder),
-                )
-            )
+            kept = PhotoFile(photo.path, location=scratch / str(number))
+            samples.append(Sample(kept, photo.path, name or folder))
 
     def enrolled(path: Path) -> Gallery:
         try:
-            dataset = Dataset(samples, [], [])
+            dataset = Dataset(samples, [], skipped)
             return enroll(path, dataset, crops=crops, pretrained=pretrained, progress=False)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
@@ -82,7 +81,7 @@ def list_photos(store: Store, project_id: ProjectId) -> list[dict[str, Any]]:
     """Each enrolled photo's `name`, `id`, `picture`, and whether it is `questioned`."""
     if not (path := store.get(project_id, "face").folder / _GALLERY).exists():
         return []
-    gallery = _loaded(path, path.stat().st_mtime_ns)
+    gallery = _galleries.get(path)
     pairs = zip(gallery.photos, crop_uris(gallery), strict=True)
     return [asdict(photo) | {"picture": picture} for photo, picture in pairs]
 
@@ -114,15 +113,10 @@ def identify(
     project = store.get(project_id, "face")
     if not (path := project.folder / _GALLERY).exists():
         raise HandlensError("nobody is enrolled in this gallery")
-    with WORKING, project.receiving(), unpacked(project, files) as unzipped:
-        photos, gallery = (
-            [photo for photo, _ in unzipped.found],
-            _loaded(path, path.stat().st_mtime_ns),
-        )
-        matches = gallery.identify(photos, crops=crops, progress=False)
-        rows = rows_of(matches, photos, previews)
-    failed = (Match(item.path, None, None, "unreadable", item.reason) for item in unzipped.skipped)
-    return JSONResponse([*rows, *map(asdict, failed)])
+    with WORKING, project.receiving(), unpacked(project, files) as (found, skipped):
+        photos = [photo for photo, _ in found]
+        matches = _galleries.get(path).identify(photos, crops=crops, progress=False)
+        return JSONResponse(rows_of(matches, photos, previews) + unreadable_rows(Match, skipped))
 
 
 def _changing(project: Project, action: str, change: Callable[[Path], Gallery]) -> Job:
@@ -133,14 +127,9 @@ def _changing(project: Project, action: str, change: Callable[[Path], Gallery]) 
         with project.changing() as saved:
             step = project.history.before(action, saved, [path], None)
         people = change(path).people
-        _loaded.cache_clear()
+        _galleries.clear()
         with project.changing() as saved:
             project.history.add(step, saved)
         return {"people": people}
 
     return run(project, work)
-
-
-@lru_cache(maxsize=1)
-def _loaded(path: Path, changed: int) -> Gallery:
-    return load_gallery(path)

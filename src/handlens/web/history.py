@@ -1,7 +1,7 @@
 """Undoing a user's changes to a project. The steps last as long as the app runs."""
 
 import shutil
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -37,10 +37,10 @@ class Step:
 
 
 class History:
-    """Call its methods only while the project is `changing`."""
+    """`files_of` names all that a photo may have. Use it only while the project is `changing`."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._steps = folder, list[Step]()
+    def __init__(self, folder: Path, files_of: Callable[[str], Iterable[Path]]) -> None:
+        self._folder, self._files_of, self._steps = folder, files_of, list[Step]()
 
     @property
     def last_action(self) -> str | None:
@@ -111,9 +111,9 @@ class History:
 
     def _places(self, photos: Collection[str]) -> Iterator[tuple[Path, Path]]:
         """Yield each file that these photos may have, and its place when it is set aside."""
-        kinds = ("photos", ""), ("thumbnails", ".jpg"), ("marks", ".json"), ("marks", ".png")
-        for name, folder in ((one + suffix, folder) for one in photos for folder, suffix in kinds):
-            yield self._folder / folder / name, self._folder / _REMOVED / name
+        for photo in photos:
+            for place in self._files_of(photo):
+                yield place, self._folder / _REMOVED / place.name
 
     def _erase_removed(self) -> None:
         if not self._steps:

@@ -17,15 +17,7 @@ from handlens.photos.view import View
 from handlens.support.errors import HandlensError, UnreadablePhotoError
 from handlens.support.words import plainly
 from handlens.web.classifier_routes import REPORT, trained_preset
-from handlens.web.common import (
-    WORKING,
-    Name,
-    ProjectId,
-    Store,
-    Uploads,
-    file_response,
-    outdated_page,
-)
+from handlens.web.common import WORKING, Name, ProjectId, Store, Uploads, file_response
 from handlens.web.leaf_routes import add_to_trial
 from handlens.web.projects import Item, Kind, Origin, Project
 from handlens.web.uploads import Received, check_room, folder_classes, keep, twin_ids, unpacked
@@ -227,9 +219,9 @@ def get_file(store: Store, project_id: ProjectId, name: str, download: bool = Fa
     ):
         raise HTTPException(404, "there is no such file")
     shown = path.suffix.lower() in (".html", ".jpg", ".pdf") and not download
-    if shown and path.suffix == ".html" and project.saved.stale and project.saved.kind != "ortho":
-        return outdated_page(path)
-    return file_response(path, None if shown else " ".join([project.saved.name, *name.split("/")]))
+    saved_as = None if shown else " ".join([project.saved.name, *name.split("/")])
+    outdated = project.saved.stale and project.saved.kind != "ortho"
+    return file_response(path, saved_as, outdated=outdated)
 
 
 def _rename(project: Project, old: str, new: str) -> None:

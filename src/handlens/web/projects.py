@@ -99,7 +99,7 @@ class Project:
         self.job: Job | None = None
         self._lock = threading.RLock()
         self._uploads = 0
-        self.history = History(folder)
+        self.history = History(folder, self._files_of)
         self.renamed: dict[str, str] = {}
         self.pool: Any = None
         self.report: Deferred | None = None
@@ -166,7 +166,10 @@ class Project:
         raise HTTPException(404, "there is no such photo")
 
     def photo(self, item: Item) -> PhotoFile:
-        return PhotoFile(item.name, location=self.folder / "photos" / item.id)
+        return PhotoFile(item.name, location=self.original(item.id))
+
+    def original(self, photo: str) -> Path:
+        return self.folder / "photos" / photo
 
     def thumbnail(self, photo: str) -> Path:
         return self.folder / "thumbnails" / f"{photo}.jpg"
@@ -192,6 +195,10 @@ class Project:
     def require_idle(self) -> None:
         if self.job and self.job.running:
             raise HTTPException(409, "this project is busy: wait until it has finished")
+
+    def _files_of(self, photo: str) -> list[Path]:
+        marks = (self.marks(photo, suffix) for suffix in (".json", ".png"))
+        return [self.original(photo), self.thumbnail(photo), *marks]
 
     def _require_folder(self) -> None:
         if not self.folder.is_dir():

@@ -39,11 +39,11 @@ def painted_photos(project: Project) -> dict[str, tuple[Stroke, ...]]:
 
 
 def picture_to_paint(project: Project, photo: str) -> Pixels:
-    return _picture(project.folder / "photos" / project.item(photo).id)
+    return _picture(project.original(project.item(photo).id))
 
 
 def appearance_in(project: Project, photo: str) -> Appearance:
-    return _appearance(project.folder / "photos" / project.item(photo).id, _patches(project))
+    return _appearance(project.original(project.item(photo).id), _patches(project))
 
 
 def head_so_far(project: Project) -> PixelHead | None:

@@ -3,9 +3,10 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
@@ -149,14 +150,9 @@ def keep(
             return Skipped(photo.path, str(error))
         with photo.opened() as (stream, digest):
             item = Item("", photo.path, label, origin)
-            item.id, other = twin_ids(digest)[:: -1 if item.is_tried else 1]
-            # A photo that was tried keeps its id when it is taught, so either may be the free one.
-            taken = {key: before[key].is_tried for key in (item.id, other) if key in before}
-            if in_classifier and taken.get(item.id) != item.is_tried:
-                swapped = taken.get(other) == item.is_tried or taken.keys() == {item.id}
-                item.id = other if swapped else item.id
+            item.id = _id_for(item, digest, before if in_classifier else {})
             stream.seek(0)
-            with atomic_write(project.folder / "photos" / item.id, one_of_many=True) as copy:
+            with atomic_write(project.original(item.id), one_of_many=True) as copy:
                 shutil.copyfileobj(stream, copy)
         with atomic_write(project.thumbnail(item.id), one_of_many=True) as copy:
             copy.write(jpeg_of(small, 80))
@@ -184,6 +180,17 @@ def keep(
             saved.stale |= item.label is not None or not in_classifier
             added += 1
     return Received(added, len(results) - added - len(skipped), skipped)
+
+
+def _id_for(item: Item, digest: bytes, known: Mapping[str, Item]) -> str:
+    """Return the id of the `known` twin with the item's purpose, or else a free one.
+
+    A photo that was tried keeps its id when it is taught, so either id may serve either purpose.
+    """
+    twins = twin_ids(digest)[:: -1 if item.is_tried else 1]
+    same = (key for key in twins if key in known and known[key].is_tried == item.is_tried)
+    free = (key for key in twins if key not in known)
+    return next(chain(same, free), twins[0])
 
 
 def _by_id(project: Project) -> dict[str, Item]:
@@ -222,6 +229,11 @@ def rows_of(
         asdict(answer) | ({"preview": _preview(photo)} if previews else {})
         for answer, photo in zip(answers, photos, strict=True)
     ]
+
+
+def unreadable_rows(row_type: Callable[..., Any], skipped: list[Skipped]) -> list[dict[str, Any]]:
+    """Return a row without an answer for each zip that gave no photos."""
+    return [asdict(row_type(item.path, None, None, "unreadable", item.reason)) for item in skipped]
 
 
 def _preview(photo: Photo) -> str | None:

@@ -41,7 +41,7 @@ def reshoots(data: Labelled, novelty: Novelty) -> tuple[list[Finding], Integers]
     components.join_equal(groups.tolist())
     if groups.max() == 0:
         return list(_one_scene(data)), groups
-    neighbours, distances = nearest(points, points, groups)
+    neighbours, distances = nearest(points, points, (groups, groups))
     suggestions = list(_one_scene(data))
     if not any(sample.group for sample in data.samples) and (best := _best_pattern(data, points)):
         pattern, keys = best
