@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PIL import Image
+from pypdf import PdfReader
 from scipy.stats import binomtest
 
 import handlens
@@ -131,6 +132,18 @@ def test_composition_is_corrected_for_confusion_and_its_intervals_cover(model):
         covered.append(first.interval[0] <= 0.85 <= first.interval[1])
     assert np.mean(estimates) == pytest.approx(0.85, abs=0.025)  # uncorrected: 0.745
     assert np.mean(covered) >= 0.9
+
+
+def test_a_report_names_no_option_of_the_command(cli, tmp_path):
+    Image.fromarray(drawn_tray(30, 3)).save(photo := tmp_path / "a.png", dpi=(300, 300))
+    for scale, words in (([], "give the pixels per mm"), (["--px-per-mm", 300], "as 300 dpi")):
+        assert "give --" in cli("grain", photo, "-o", tmp_path / "lot", *scale).out
+        page = (tmp_path / "lot/lot.html").read_text().partition("<main>")[2]
+        printed = " ".join(
+            sheet.extract_text() for sheet in PdfReader(tmp_path / "lot/certificate.pdf").pages
+        )
+        assert words in page
+        assert not re.findall(r"\s--[a-z-]+", page + printed)
 
 
 def test_the_command_writes_a_lot_and_keeps_names_as_text(cli, tmp_path):

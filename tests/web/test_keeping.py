@@ -2,15 +2,27 @@
 
 import shutil
 import threading
+import time
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from handlens.web import classifier_routes, history
+from handlens.web import classifier_routes, history, projects
 from handlens.web.app import model_app
+from tests.face.drawing import write_people
 from tests.helpers import encoded, scene
-from tests.web.serving import HOME, TestClient, add, app_client, create, trained, wait, zipped
+from tests.web.serving import (
+    HOME,
+    TestClient,
+    add,
+    app_client,
+    create,
+    trained,
+    wait,
+    zip_of,
+    zipped,
+)
 
 PICTURES = [encoded(scene(seed)) for seed in range(30)]
 ACTIONS = st.tuples(
@@ -84,6 +96,47 @@ def test_what_was_removed_is_erased_in_the_end(client, tmp_path, by):
     for number in range(history.MOST_STEPS * (by == "later changes")):
         client.patch(project, json={"add": f"class {number}"})
     assert [file.name for file in tmp_path.rglob("*") if file.is_file()] == ["project.json"]
+
+
+def test_a_deleted_project_comes_back_whole(client, seeds):
+    project, before = trained(client, seeds)
+    client.delete(f"{project}?undoable=true")
+    assert (client.get(project).status_code, client.get("/api/projects").json()) == (404, [])
+    assert [one["id"] for one in client.get("/api/projects?deleted=true").json()] == [before["id"]]
+    assert client.post(f"{project}/restore").json() == before
+    for name in ("files/report.html", f"photos/{before['photos'][0]['id']}/enlarged"):
+        assert client.get(f"{project}/{name}").status_code == 200
+
+
+@pytest.mark.parametrize("by", ["stopping", "a restart", "waiting"])
+def test_a_deleted_project_is_erased_in_the_end(client, tmp_path, monkeypatch, by):
+    monkeypatch.setattr(projects, "_REPRIEVE", 0 if by == "waiting" else 600)
+    add(client, project := create(client), {"a.png": PICTURES[0]}, label="a")
+    client.delete(f"{project}?undoable=true")
+    if by == "stopping":
+        client.app.state.projects.close()
+    elif by == "a restart":
+        client = app_client(tmp_path / "home")
+    deadline = time.monotonic() + 30 * (by == "waiting")
+    while any(tmp_path.glob("home/*/*")):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    assert "erased for good" in client.post(f"{project}/restore").json()["detail"]
+
+
+def test_a_zip_without_faces_is_named_beside_those_enrolled(client, tmp_path):
+    people = write_people(tmp_path / "people", range(2), 2)
+    project, empty = create(client, "face"), zipped({"a.txt": b"a"})
+
+    def enrol(**archives):
+        files = [("files", (f"{name}.zip", content)) for name, content in archives.items()]
+        return client.post(f"{project}/people", files=files, data={"pretrained": False})
+
+    assert "notes.zip: it holds no photos" in enrol(notes=empty, more=empty).json()["detail"]
+    enrol(people=zip_of(people), notes=empty)
+    state = wait(client, project)
+    assert state["result"] == {"people": {"p00": 2, "p01": 2}}
+    assert "Skipped notes.zip: it holds no photos" in state["job"]["notes"]
 
 
 def test_an_upload_under_way_follows_its_class_to_a_new_name(client):

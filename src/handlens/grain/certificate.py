@@ -159,7 +159,7 @@ def _remarks(rows: Sequence[TrayRow], lot: Lot) -> list[Any]:
     return [
         *([_text("Photos left out", 12, above=12), *left_out] if left_out else []),
         _text("Method and remarks", 12, above=12),
-        *(_text(note, 8.5, _SOFT, 2) for note in notes),
+        *(_text(wording.for_readers(note), 8.5, _SOFT, 2) for note in notes),
         *([platypus.KeepTogether(_histogram(lot.lengths))] if lot.lengths else []),
     ]
 

@@ -1,6 +1,7 @@
 """What is said about a lot, alike in the terminal, the report, the certificate and the app."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from handlens.grain.classes import FOR_BROWN_RICE
@@ -21,6 +22,21 @@ _NO_BASIS = (
 _FOR_A_BASIS = " For more, use the marker sheet, or give --reference a photo of a sound lot."
 #: Wilson's interval for none in n reaches this share of n, plus itself.
 _Z_SQUARED = 1.96**2
+_OPTIONS_IN_WORDS = (
+    (r"give --px-per-mm", "give the pixels per mm"),
+    (r"give --whole-length-px", "give the whole length in pixels"),
+    (r"give --whole-length", "give the whole length in mm"),
+    (r"give --reference a photo", "give a reference photo"),
+    (r"(give|give it as) --dpi ([\d.]*\d)", r"\1 \2 dpi"),
+    (r"the sheet from --marker-sheet", "the marker sheet"),
+)
+
+
+def for_readers(text: str) -> str:
+    """Put words in place of the command's options, which the reader of a report may not know."""
+    for option, words in _OPTIONS_IN_WORDS:
+        text = re.sub(option, words, text)
+    return text
 
 
 def lot_sizes(lot: Lot) -> str:

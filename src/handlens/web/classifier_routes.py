@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from handlens.evaluation.audit import Audit
 from handlens.evaluation.audit.finding import by_title
 from handlens.evaluation.audit.reshoots import RISK
-from handlens.evaluation.training import train_recipe, with_learning_curve
+from handlens.evaluation.training import outcome_of, train_recipe, with_learning_curve
 from handlens.evaluation.validation import Plan
 from handlens.extraction.workers import Reading
 from handlens.model.explanation import explain
@@ -215,6 +215,7 @@ def _train(project: Project, recipe: Recipe, options: Training) -> dict[str, Any
         full_depth=options.portable,
     )
     model.save(folder / _MODEL)
+    audit = _without_options(model.audit)
     findings = [
         {"kind": first.kind, "message": first.message, "count": 1 + len(others)}
         for first, *others in by_title(model.audit.findings)
@@ -224,7 +225,7 @@ def _train(project: Project, recipe: Recipe, options: Training) -> dict[str, Any
         "in_mm": model.recipe.in_mm,
         "detail": model.detail,
         "findings": findings,
-        "suggestions": _suggestions(model.audit),
+        "suggestions": _suggestions(audit),
     }
     if options.portable:
         (portable := model.portable()).save(folder / _PORTABLE)
@@ -237,8 +238,8 @@ def _train(project: Project, recipe: Recipe, options: Training) -> dict[str, Any
     outcome.held_out.save_csv(folder / "held-out.csv")
 
     def report() -> None:
-        whole, title = with_learning_curve(model), project.saved.name
-        write_report(whole, project.results / REPORT, title=title, progress=False)
+        whole = replace(outcome_of(with_learning_curve(model)), audit=audit)
+        write_report(whole, project.results / REPORT, title=project.saved.name, progress=False)
 
     project.report = Deferred(report, _REPORT_PAUSE)
     return result | {
@@ -252,12 +253,16 @@ def _train(project: Project, recipe: Recipe, options: Training) -> dict[str, Any
     }
 
 
+def _without_options(audit: Audit) -> Audit:
+    """Cut the suggestions' advice short where it goes on to name the command's options."""
+    return replace(audit, suggestions=[replace(one, advice=RISK) for one in audit.suggestions])
+
+
 def _suggestions(audit: Audit) -> list[dict[str, Any]]:
-    """Describe the audit's suggestions without their advice, which names command-line options."""
     return [
         {
             "kind": first.kind,
-            "message": f"{first.fact} {RISK}",
+            "message": first.message,
             "count": 1 + len(others),
             "pattern": first.details.get("pattern"),
         }

@@ -1,6 +1,7 @@
 """Labelling a classifier's unsorted photos."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Hashable
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from pydantic import BaseModel, Field
 from handlens.extraction.workers import Reading
 from handlens.labelling.clusters import Clusters, clusters_of
 from handlens.labelling.pool import Pool, read_pool
-from handlens.labelling.rounds import USUAL_COUNT, next_round
+from handlens.labelling.rounds import USUAL_COUNT, Round, next_round
 from handlens.support.errors import HandlensError
 from handlens.web.common import WORKING, Name, ProjectId, Store, start_job
 from handlens.web.jobs import Job
@@ -22,12 +23,16 @@ router = APIRouter(prefix="/api/projects/{project}", tags=["labelling"])
 
 @dataclass(frozen=True, eq=False)
 class Looked:
-    """The photos that were `asked` for, and the `ids` of those that are rows of the `pool`."""
+    """The photos that were `asked` for, and the `ids` of those that are rows of the `pool`.
+
+    `rounds` holds the latest round by what it followed from, since each redraw asks for it.
+    """
 
     asked: set[str]
     ids: list[str]
     pool: Pool
     clusters: Clusters
+    rounds: dict[Hashable, Round] = field(default_factory=dict)
 
 
 class Looking(BaseModel):
@@ -72,8 +77,12 @@ def next_labels(store: Store, project_id: ProjectId) -> dict[str, Any] | None:
     labels = {row: item.label for row, item in present.items() if item.label}
     accepted = {row for row, item in present.items() if item.origin == "guess"}
     passed = set(row_of.values()) - waiting - labels.keys()
-    with WORKING:
-        chosen = next_round(looked.pool, labels, USUAL_COUNT, passed=passed, accepted=accepted)
+    state = tuple(labels.items()), frozenset(passed), frozenset(accepted)
+    if (chosen := looked.rounds.get(state)) is None:
+        with WORKING:
+            chosen = next_round(looked.pool, labels, USUAL_COUNT, passed=passed, accepted=accepted)
+        looked.rounds.clear()
+        looked.rounds[state] = chosen
 
     def unsorted(rows: list[int]) -> list[str]:
         return [ids[row] for row in rows if row in waiting]

@@ -44,11 +44,14 @@ class Labelling(BaseModel):
 
 
 @router.get("")
-def list_projects(store: Store) -> list[dict[str, str | None]]:
-    """Each project's id, name and kind; and the preset that a classifier was `trained` with."""
+def list_projects(store: Store, deleted: bool = False) -> list[dict[str, str | None]]:
+    """Each project's id, name and kind; and the preset that a classifier was `trained` with.
+
+    With `deleted`, those that can be restored.
+    """
     return [
         {"id": saved.id, "name": saved.name, "kind": saved.kind, "trained": trained_preset(saved)}
-        for saved in (project.saved for project in store.all())
+        for saved in (project.saved for project in (store.deleted() if deleted else store.all()))
     ]
 
 
@@ -108,14 +111,22 @@ def erase_removed(store: Store, project_id: ProjectId) -> None:
 
 
 @router.delete("/{project}", status_code=204)
-def delete_project(store: Store, project_id: ProjectId) -> None:
-    """Delete it, with its copies of photos and all results."""
+def delete_project(store: Store, project_id: ProjectId, undoable: bool = False) -> None:
+    """Delete it, with its copies of photos and all results; if `undoable`, after ten minutes."""
     project = store.get(project_id)
     with project.at_rest():
-        if project.report:
+        if project.report and undoable:
+            project.report.finish()
+        elif project.report:
             project.report.drop()
-        _erase(project, list(project.saved.photos))
-        store.delete(project)
+        _forget(project, project.saved.photos)
+        store.delete(project, undoable=undoable)
+
+
+@router.post("/{project}/restore")
+def restore_project(store: Store, project_id: ProjectId) -> dict[str, Any]:
+    """Undo an `undoable` deletion."""
+    return store.restore(project_id).state()
 
 
 @router.get("/{project}/job")
@@ -236,12 +247,17 @@ def _rename(project: Project, old: str, new: str) -> None:
     project.renamed = earlier | {old: new}
 
 
-def _erase(project: Project, items: list[Item]) -> None:
+def _forget(project: Project, items: list[Item]) -> None:
+    """Erase what the feature cache holds of these photos."""
     digests = []
     for item in items:
         with contextlib.suppress(UnreadablePhotoError), project.photo(item).opened() as (_, digest):
             digests.append(digest)
     if digests:
         forget(digests, thoroughly=False)
+
+
+def _erase(project: Project, items: list[Item]) -> None:
+    _forget(project, items)
     project.saved.stale |= any(item.label or project.saved.kind != "classifier" for item in items)
     project.discard(items)

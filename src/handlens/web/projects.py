@@ -9,13 +9,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from starlette.exceptions import HTTPException
 
 from handlens.photos.source import PhotoFile
-from handlens.support.errors import NewerFileError
+from handlens.support.errors import HandlensError, NewerFileError
 from handlens.support.files import atomic_write
 from handlens.support.schema import ANYTHING, FLAG, NUMBER, TEXT, dict_of, list_of, optional, record
 from handlens.support.words import plainly
@@ -27,6 +28,8 @@ from handlens.web.results import ASIDE, restore_results
 Kind = Literal["classifier", "leaf", "grain", "ortho", "face"]
 Origin = Literal["", "unsorted", "passed", "asked", "guess"]
 _FILE, _VERSION = "project.json", 2
+#: A project whose deletion can be undone waits in this folder, for so many seconds.
+_DELETED, _REPRIEVE = ".handlens-deleted", 600
 
 
 @dataclass
@@ -209,6 +212,8 @@ class Projects:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._open: dict[str, Project] = {}
+        self._deleted: dict[str, tuple[Project, Deferred]] = {}
+        shutil.rmtree(folder / _DELETED, ignore_errors=True)  # of a killed run
         for path in sorted(folder.glob(f"*/{_FILE}")):
             try:
                 saved = _read(json.loads(path.read_bytes()))
@@ -240,7 +245,38 @@ class Projects:
             self._open[saved.id] = project
         return project
 
-    def delete(self, project: Project) -> None:
+    def delete(self, project: Project, *, undoable: bool = False) -> None:
+        """If it is `undoable`, the files are erased only after a while, or when the app stops."""
         with project.at_rest():
-            self._open.pop(project.saved.id, None)
-            shutil.rmtree(project.folder)
+            self._open.pop(key := project.saved.id, None)
+            if not undoable:
+                shutil.rmtree(project.folder)
+                return
+            (self.folder / _DELETED).mkdir(0o700, exist_ok=True)
+            project.folder.rename(self.folder / _DELETED / key)
+            self._deleted[key] = project, Deferred(partial(self._erase, key), _REPRIEVE)
+
+    def deleted(self) -> list[Project]:
+        """Return the projects that can be restored, in the order they were deleted."""
+        return [project for project, _ in [*self._deleted.values()]]
+
+    def restore(self, key: str) -> Project:
+        if (entry := self._deleted.pop(key, None)) is None:
+            raise HandlensError("that project has been erased for good meanwhile")
+        project, erasing = entry
+        erasing.drop()
+        (self.folder / _DELETED / key).rename(project.folder)
+        self._open[key] = project
+        return project
+
+    def close(self) -> None:
+        """Erase the deleted projects, and write the reports of the last few seconds' training."""
+        for key in [*self._deleted]:
+            self._erase(key)
+        for project in self.all():
+            if project.report:
+                project.report.finish()
+
+    def _erase(self, key: str) -> None:
+        if self._deleted.pop(key, None):
+            shutil.rmtree(self.folder / _DELETED / key)

@@ -62,9 +62,8 @@ def serve(
         )
         with contextlib.suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
-        for project in app.state.projects.all() if folder else ():
-            if project.report:  # of a training in the last few seconds
-                project.report.finish()
+        if folder:
+            app.state.projects.close()
 
 
 @contextlib.contextmanager

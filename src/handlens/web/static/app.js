@@ -29,7 +29,7 @@ async function draw(jobStarted) {
   const [, asked, id] = location.hash.split("/");
   const kind = Object.hasOwn(TOOLS, asked) ? asked : "classifier";
   const tool = TOOLS[kind];
-  const projects = await api("GET", "/projects");
+  const [projects, deleted] = await Promise.all([api("GET", "/projects"), api("GET", "/projects?deleted=true")]);
   if (turn !== drawing) return;
   const ofKind = projects.filter((project) => project.kind === kind);
   if (!ofKind.length) ofKind.push(await api("POST", "/projects", { name: tool.firstName, kind }));
@@ -41,7 +41,7 @@ async function draw(jobStarted) {
   history.replaceState(null, "", `#/${kind}/${chosen.id}`);
   const page = new Page(await api("GET", `/projects/${chosen.id}`), projects, redraw);
   const content = await tool.draw(page);
-  if (turn === drawing) show(kind, [heading(tool, page, ofKind), content]);
+  if (turn === drawing) show(kind, [heading(tool, page, ofKind, deleted.findLast((project) => project.kind === kind)), content]);
   if ((jobStarted || page.project.job?.running) && !followed.has(chosen.id)) {
     followed.add(chosen.id);
     await finished(chosen).finally(() => {
@@ -66,7 +66,7 @@ function show(kind, content) {
   for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#/${kind}` ? "page" : null;
 }
 
-function heading(tool, page, projects) {
+function heading(tool, page, projects, deleted) {
   const { id, name, kind, undo } = page.project;
   const open = (other) => { location.hash = `#/${kind}/${other}`; };
   const create = async () => {
@@ -78,13 +78,15 @@ function heading(tool, page, projects) {
     if (wanted) await page.change("PATCH", "", { name: wanted });
   };
   const remove = async () => {
-    const warning = h("p", "Its copies of your photos, and all its results, are deleted for good.");
-    if (await ask(`Delete “${name}”?`, warning, { delete: "Delete" })) await page.change("DELETE", "");
+    const warning = h("p", "Its copies of your photos, and all its results, are deleted. You can undo that for ten minutes.");
+    if (await ask(`Delete “${name}”?`, warning, { delete: "Delete" })) await page.change("DELETE", "?undoable=true");
   };
+  const restore = async () => open((await api("POST", `/projects/${deleted.id}/restore`)).id);
   const names = projects.map((project) => [project.id, project.name]);
   return h(".heading",
     h("div", h("h1", tool.title), h("p.hint", tool.purpose)),
     h(".row",
+      deleted && button("Undo deleting a project", restore),
       undo && button(`Undo ${undo}`, () => page.change("POST", "/undo")),
       choice(names, { value: id, "aria-label": "Project", onchange: ({ target }) => open(target.value) }),
       button("New", create, ".quiet"), button("Rename", rename, ".quiet"), button("Delete", remove, ".quiet")));
