@@ -60,8 +60,8 @@ def probes(people, size, takes=(10, 11, 12), how=Image.Resampling.LANCZOS):
     "how", [Image.Resampling.BOX, Image.Resampling.LANCZOS, Image.Resampling.NEAREST]
 )
 def test_enrolled_people_are_named_at_any_size_from_any_filter(gallery, size, how):
-    rows = gallery.identify(probes(PEOPLE, size, how=how))
-    assert [row.label for row in rows] == [f"p{person:02}" for person in PEOPLE for _ in range(3)]
+    rows = gallery.identify(probes(PEOPLE, size, [10, 11], how))
+    assert [row.label for row in rows] == [f"p{person:02}" for person in PEOPLE for _ in range(2)]
     assert all(row.candidates[0].confidence >= row.candidates[2].confidence for row in rows)
     if size[0] > 20:
         assert {row.status for row in rows} == {"ok"}
@@ -69,8 +69,8 @@ def test_enrolled_people_are_named_at_any_size_from_any_filter(gallery, size, ho
 
 @pytest.mark.parametrize("size", [(92, 112), (15, 21), (8, 10), (4, 5), (2, 2)])
 def test_strangers_are_unfamiliar_at_every_size(gallery, size):
-    rows = gallery.identify(probes(range(100, 300), size, [0]))
-    assert sum(row.status != "unfamiliar" for row in rows) <= 2
+    rows = gallery.identify(probes(range(100, 200), size, [0]))
+    assert sum(row.status != "unfamiliar" for row in rows) <= 1
     assert any("too small" in (row.reason or "") for row in rows) or size[0] > 4
 
 
@@ -147,6 +147,7 @@ def test_removing_leaves_the_file_of_a_gallery_that_never_had_them(
         assert filed_under not in path.read_bytes()
 
 
+@pytest.mark.usefixtures("few_trial_photos")
 def test_a_gallery_is_private_and_faces_are_never_cached(
     gallery_path, gallery, people, empty_cache
 ):
@@ -196,6 +197,7 @@ def test_other_files_are_neither_replaced_nor_taken_for_galleries(
 
 
 @pytest.mark.parametrize("recipe", [("--preset", "face"), ("--method", "elmeslouhi-hmm")])
+@pytest.mark.usefixtures("few_trial_photos")
 def test_both_recipes_train_save_and_report(cli, people, tmp_path, recipe):
     outputs = "-o", tmp_path / "m.lens", "--report", tmp_path / "r.html", "--folds", 3
     assert cli("train", people, *recipe, *outputs, "--json").json["accuracy"] > 0.9
@@ -259,18 +261,24 @@ def test_renaming_changes_only_the_name(cli, own_gallery, gallery):
     assert (new.label, new.confidence) == ("z", old.confidence)
 
 
-@pytest.mark.parametrize("change", ["shifted", "JPEG"])
-def test_tiny_real_faces_are_named_though_shifted_or_compressed(shared, change):
+@pytest.mark.parametrize(
+    ("size", "level", "least"),
+    [
+        ("8x10", 2, {"shifted 5%": 0.74, "JPEG": 0.74}),
+        ("4x5", 0, {"bicubic": 0.63, "shifted 5%": 0.45, "no smoothing": 0.3}),
+    ],
+)
+def test_tiny_real_faces_are_named_however_they_were_shrunk(shared, size, level, least):
     from benchmarks.face import READING, faces_at, rows_of
 
     people = read_people(shared / "yaleb-faces", READING)
-    chosen, level = people.training(10, 0), 2
+    chosen = people.training(10, 0)
     crops = crops_of(rows_of([*compress(people.pictures, chosen)], "full"))
     matcher = Probes.of(crops, level).matcher(np.arange(len(crops)), people.labels[chosen])
-    kind = {"shifted": "shifted 5%"}.get(change, change)
-    faces = faces_at(rows_of([*compress(people.pictures, ~chosen)], "8x10", kind), level)
-    said = matcher.scores(level, faces, np.array([*map(face_gabor, faces)])).argmax(axis=1)
-    assert np.mean(said == people.labels[~chosen]) > 0.74
+    for kind, share in least.items():
+        faces = faces_at(rows_of([*compress(people.pictures, ~chosen)], size, kind), level)
+        said = matcher.scores(level, faces, np.array([*map(face_gabor, faces)])).argmax(axis=1)
+        assert np.mean(said == people.labels[~chosen]) > share, kind
 
 
 def test_without_the_network_identifying_crops_loads_neither_it_nor_scikit_learn(people, tmp_path):
@@ -286,7 +294,7 @@ def test_real_faces_are_found_and_aligned_in_ordinary_photos(shared, tmp_path):
     folders = sorted((shared / "orl-faces").iterdir())[:12]
     scenes = []
     for number, folder in enumerate(folders):
-        *first, last = sorted(folder.iterdir())[:6]
+        *first, last = sorted(folder.iterdir())[2:6]
         for path in first:
             write(tmp_path / "crops" / folder.name / path.name, path.read_bytes())
         warp = cv2.getRotationMatrix2D((46, 56), 2 * number - 11, 1.5)

@@ -24,9 +24,11 @@ _ROWS = 1600
 #: The last levels at which it matters which filter shrank a face, how it is shifted, and that it
 #: was saved as JPEG.
 _LAST_FILTERED, _LAST_SHIFTED, _LAST_COMPRESSED = 1, 3, 4
-#: A probe is taken to be well aligned unless another model is this much likelier, per pixel.
-_SHARP_PRIORS = (0.5, 0.25, *[0.15] * 5)
-_NOISE_SAMPLES = 600
+#: A probe is taken to be sharp, or else a JPEG, unless another model is this much likelier, per
+#: pixel. By level.
+_PRIORS = ((0.3, 0.15), (0.25, 0.1), *[(0.15, 0.15)] * 5)
+_SHRINKAGES = (0.001, 0.003, 0.003, *[0.03] * 4)
+_NOISE_SAMPLES, _BLENDS_OF_TWO = 600, 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,14 +76,14 @@ class Probes:
     def matcher(self, rows: Integers, labels: Integers) -> Matcher:
         """Its matrices have fewer axes, the fewer the photos, so that a small gallery is small."""
         random, people = np.random.default_rng(0), int(labels.max()) + 1
-        shrinkage = 0.003 if self.level < FIRST_LARGE else 0.03
+        shrinkage = _SHRINKAGES[self.level]
         kinds, priors, variants = [], [], []
         for probes, blends, prior, is_compressed in self._kinds(rows):
             count, each = probes.shape[1:3]
             owners = np.repeat((labels[:, None] + people * np.arange(count)).ravel(), each)
             faces = probes.reshape(-1, *probes.shape[3:])
             order = random.permutation((1 + blends) * len(faces))
-            faces = np.concatenate([faces, *(relit(faces, owners, random) for _ in range(blends))])
+            faces = _with_blends(faces, owners, blends, random)
             faces, owners = faces[order], np.tile(owners, 1 + blends)[order]
             features = pixel_features(self.level, faces)
             noises: list[Floats | None] = [None] * len(features)
@@ -111,7 +113,7 @@ class Probes:
 
         With them come how often they are relit, the model's prior, and whether it expects JPEG.
         """
-        sharp, prior = self.sharp[rows], _SHARP_PRIORS[self.level]
+        sharp, (prior, jpeg_prior) = self.sharp[rows], _PRIORS[self.level]
         if self.level <= _LAST_FILTERED:
             yield sharp[:, :, None], 12, prior, False
         else:
@@ -120,8 +122,18 @@ class Probes:
         if self.level <= _LAST_SHIFTED:
             yield self.shifted[rows], 1, 0, False
         if self.level <= _LAST_COMPRESSED:
-            yield sharp[:, None], 2, prior * (self.level > _LAST_FILTERED), True
+            yield sharp[:, None], 2, jpeg_prior, True
 
     def standings(self, matcher: Matcher, rows: Integers) -> Floats:
         """Return each person's `standing` for a sharp probe of each of these photos."""
         return standing(matcher.scores(self.level, self.sharp[rows, 0], self.gabors[rows, 0]))
+
+
+def _with_blends(
+    faces: Floats, owners: Integers, count: int, random: np.random.Generator
+) -> Floats:
+    """Follow the faces with `count` relit copies. The later ones blend earlier blends again."""
+    copies = [faces]
+    for number in range(1, 1 + count):
+        copies.append(relit(copies[max(0, number - _BLENDS_OF_TWO)], owners, random))
+    return np.concatenate(copies)

@@ -1,5 +1,6 @@
 """Two ways to score a face against each enrolled person. Both learn what varies within a person."""
 
+import math
 from dataclasses import dataclass
 from typing import Self
 
@@ -10,8 +11,8 @@ from handlens.splits.components import members
 from handlens.support.typed import Array, Floats, Integers
 
 _NUISANCES, _SHRINKAGE = 192, 0.3
-#: A person's own axes count more in a picture of few pixels.
-_OWN_AXES, _OWN_WEIGHTS, _FEW_PIXELS = 12, (15, 6), 40
+#: How many axes of their own a person has, and how much they count: by the most pixels that apply.
+_OWN_AXES = {20: (19, 40), 40: (12, 15), math.inf: (12, 6)}
 _RIVALS = 4
 _NOISE_WEIGHT, _MOST_ROWS = 5, 96
 
@@ -93,7 +94,8 @@ class Subspaces:
     ) -> Self:
         """Beyond `rank` directions, all count alike. `noise` has samples of what probes add."""
         means, width = means_of(values, labels), values.shape[1]
-        within, own_weight = values - means[labels], _OWN_WEIGHTS[width > _FEW_PIXELS]
+        within = values - means[labels]
+        count, own_weight = next(own for most, own in _OWN_AXES.items() if width <= most)
         shared = (within.T @ within).astype(float) / len(within)
         floor = shrinkage * shared.trace() / width + 1e-12
         if noise is not None:
@@ -103,7 +105,7 @@ class Subspaces:
         spreads[rank:] = spreads[rank:].mean()
         factors = halved(directions[:, :rank]), (spreads[: rank + 1] ** -0.5).astype(np.float32)
         whitening = _whitening(*factors)
-        within, count = within @ whitening, min(_OWN_AXES, width - 1)
+        within = within @ whitening
         axes, volumes = (
             np.zeros((len(means), count, width), np.float32),
             np.zeros(len(means), np.float32),
