@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -91,6 +92,26 @@ def test_a_killed_worker_changes_nothing(scheduler, workers, model, seeds):
     np.testing.assert_array_equal(
         rows, extract(photos, model.recipe.steps, Reading(cache=False)).values
     )
+
+
+def test_results_that_are_slow_to_arrive_all_do(scheduler, workers):
+    def slow_to_send(number):
+        class Slow:
+            def __reduce__(self):
+                time.sleep(1.5)
+                return int, (number,)
+
+        return Slow()
+
+    def fetched(number):
+        time.sleep(0.4 * number)  # so that their waits run out at different times
+        return call(slow_to_send, number)
+
+    with (
+        cluster.computing(Reading(scheduler=scheduler)) as (call, _),
+        ThreadPoolExecutor(6) as pool,
+    ):
+        assert [*pool.map(fetched, range(6))] == [*range(6)]
 
 
 def test_no_worker_or_no_scheduler_gets_one_line(scheduler, model, seeds, monkeypatch):

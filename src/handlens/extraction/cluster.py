@@ -29,6 +29,8 @@ def computing(reading: Reading) -> Iterator[tuple[Caller, Reading]]:
     if reading.scheduler is None:
         yield (lambda function, *arguments: function(*arguments)), reading
         return
+    import asyncio
+
     try:
         import distributed
     except ImportError:
@@ -42,13 +44,14 @@ def computing(reading: Reading) -> Iterator[tuple[Caller, Reading]]:
 
     def call[Result](function: Callable[..., Result], /, *arguments: Any) -> Result:
         try:
-            future, last_seen = (
-                client.submit(_checked, handlens.__version__, function, arguments, pure=False),
-                time.monotonic(),
-            )
+            task = client.submit(_checked, handlens.__version__, function, arguments, pure=False)
+            # Dask fetches results together, and a wait of its own that runs out cancels them all.
+            fetching = client.gather(task, asynchronous=True)
+            fetched = asyncio.run_coroutine_threadsafe(fetching, client.loop.asyncio_loop)
+            last_seen = time.monotonic()
             while time.monotonic() < last_seen + PATIENCE:
                 try:
-                    result: Result = future.result(timeout=2)
+                    result: Result = fetched.result(timeout=2)
                     return result
                 except TimeoutError:
                     last_seen = time.monotonic() if client.nthreads() else last_seen
