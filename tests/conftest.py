@@ -38,6 +38,12 @@ def empty_cache(tmp_path, monkeypatch):
     return tmp_path / "cache"
 
 
+@pytest.fixture
+def few_trial_photos(monkeypatch):
+    """Train with 8 trial photos in place of 48, which take most of a tiny training's time."""
+    monkeypatch.setattr("handlens.model.changed._FEWEST", 8)
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():

@@ -16,7 +16,7 @@ def blocks(page, language):
 @pytest.mark.parametrize(
     "code", [code for page in PAGES for code in blocks(page, "python")], ids=lambda _: "example"
 )
-def test_python_examples_run(examples_folder, code, request):
+def test_python_examples_run(examples_folder, few_trial_photos, code, request):
     if "my.onnx" in code:
         request.getfixturevalue("weights")
         handlens.train("photos").save("my.onnx")
@@ -34,7 +34,9 @@ def outline(text):
 
 
 @pytest.mark.parametrize("page", [*filter(commands_on, PAGES)], ids=lambda page: page.name)
-def test_command_examples_run_and_print_what_is_shown(page, examples_folder, weights, cli):
+def test_command_examples_run_and_print_what_is_shown(
+    page, examples_folder, weights, few_trial_photos, cli
+):
     printed = []
     for arguments in commands_on(page):
         result = cli(*arguments)

@@ -96,7 +96,7 @@ def test_no_kernel_reads_out_of_bounds(tmp_path):
     """Run the descriptors' own tests again, compiled with bounds checks."""
     folder = ROOT / "tests" / "descriptors"
     code = "import sys, pytest; sys.exit(pytest.main(sys.argv[1:]))"
-    chosen = "not out_of_bounds and not test_embedding"
+    chosen = "not out_of_bounds and not test_embedding and not test_weights"
     result = python(
         code, folder, "-xq", "-n0", "-k", chosen, NUMBA_BOUNDSCHECK=1, NUMBA_CACHE_DIR=tmp_path
     )

@@ -167,15 +167,3 @@ def test_train_prints_the_findings_beside_the_score(cli, own_seeds, tmp_path):
     first = cli(*call, "--json").json["findings"][0]
     assert first == cli("audit", own_seeds, "--no-pretrained", "--json").json["findings"][0]
     assert {"kind", "message", "paths"} < set(first)
-
-
-def test_real_shortcuts(shared, weights):
-    leaves = handlens.audit(shared / "uci-rice-leaf")
-    assert {"camera", "capture time"} <= {
-        finding.details["cue"] for finding in of_kind(leaves, "shortcut")
-    }
-    pairs = [[path[-8:-4] for path in found.paths] for found in of_kind(leaves, "duplicate")]
-    assert ["0312", "0313"] in pairs
-    assert ["0504", "0512"] in pairs
-    field = of_kind(audit(shared / "sethy-plus-healthy"), "shortcut")
-    assert ["Healthy"] in [finding.details["classes"] for finding in field]

@@ -35,10 +35,10 @@ def test_meaningless_labels_score_chance(tmp_path, shoot, shots):
 
 
 @pytest.mark.parametrize(("shoot", "shots"), [(hand_held, 5), (edited, 3)])
-def test_meaningless_labels_on_real_leaves_score_chance(shared, weights, tmp_path, shoot, shots):
+def test_meaningless_labels_on_real_leaves_score_chance(shared, tmp_path, shoot, shots):
     paths = sorted((shared / "uci-rice-leaf").glob("*/*"))[1::5]
     leaves = (Image.open(path).convert("RGB").resize((320, 240)) for path in paths)
-    score = handlens.train(write_shots(tmp_path, leaves, shoot, shots)).score
+    score = train(write_shots(tmp_path, leaves, shoot, shots)).score
     assert score.groups <= len(paths) + 1
     assert score.interval[0] < 0.5
 

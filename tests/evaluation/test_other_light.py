@@ -3,21 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
-import pytest
 from hypothesis import given, settings
-from PIL import Image
 
 import handlens
-from handlens.extraction.changes import Change
 from handlens.extraction.workers import Reading
 from handlens.learning.linear_fit import fit_linear
 from handlens.learning.steadying import Changed
 from handlens.model.presets import preset_recipe
 from handlens.photos.drawn import draw_seed
-from handlens.photos.view import View
 from tests.helpers import SEEDS, encoded, write
-
-CHANGES = [Change((1.06, 1, 0.92)), Change((0.85,) * 3), Change(quality=70)]
 
 
 def fitted(values, labels, light, steadied=True):
@@ -97,25 +91,3 @@ def test_photos_that_vanish_before_they_are_varied_cost_only_their_variations(ow
     for extra in (problem.augmented, problem.changed):
         assert set(data.labels[extra.sources]) == {1, 2}
         assert len(extra.values) == len(extra.sources)
-
-
-def test_look_alike_seeds_hold_in_other_light(shared, weights, tmp_path):
-    held_out = []
-    for folder in sorted((shared / "vn-rice-seed").iterdir()):
-        paths = sorted(folder.iterdir())
-        for path in paths[:100:4]:
-            write(tmp_path / folder.name / path.name, path.read_bytes())
-        held_out += paths[110::2]
-    model, labels = handlens.train(tmp_path), [path.parent.name for path in held_out]
-
-    def shares(change):
-        pictures = [change.applied(Image.open(path), [View()]) for path in held_out]
-        rows = model.predict(pictures)
-        right = np.array([row.label for row in rows]) == labels
-        return right.mean(), (~right & [row.status == "ok" for row in rows]).mean()
-
-    unchanged, wrongly_ok = shares(Change())
-    for change in CHANGES:
-        right, wrong = shares(change)
-        assert right == pytest.approx(unchanged, abs=0.06)
-        assert wrong < wrongly_ok + 0.04

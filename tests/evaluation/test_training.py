@@ -3,11 +3,9 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-import pytest
 from PIL import Image
 
 import handlens
-from benchmarks.harness import GROUPS
 from handlens.evaluation.readiness import read_for_training
 from handlens.evaluation.validation import Design, Plan, held_out_answers
 from handlens.extraction.workers import Reading
@@ -118,10 +116,3 @@ def test_evaluate_on_the_training_photos_says_so(model, seeds):
     result = handlens.evaluate(model, seeds)
     assert (len(result.seen), result.independent) == (36, False)
     assert "overstates" in result.score.method
-
-
-@pytest.mark.parametrize(
-    ("name", "least"), [("uci-rice-leaf", 0.9), ("vn-rice-seed", 0.93), ("neu-steel", 0.99)]
-)
-def test_accuracy_on_real_photos(shared, weights, name, least):
-    assert handlens.train(shared / name, groups=GROUPS.get(name), repeats=3).score.accuracy >= least

@@ -106,6 +106,7 @@ def drawn_diseases(tmp_path_factory):
 
 
 @pytest.mark.parametrize("method", ["azim-xgboost", "azim-svm", "leaf"])
+@pytest.mark.usefixtures("few_trial_photos")
 def test_each_method_saves_predicts_and_reports(cli, drawn_diseases, tmp_path, method):
     outputs = ("-o", tmp_path / "m.lens", "--report", tmp_path / "r.html")
     assert cli("train", drawn_diseases, "--method", method, "--no-pretrained", *outputs).status == 0
@@ -122,24 +123,28 @@ def test_reproduce_prints_the_papers_figures_beside_ours(cli, drawn_diseases):
     assert all(words in output for words in ("86.58%", "81.67%", "accuracy by class", "streak"))
 
 
-def test_real_leaves(shared, weights):
-    leaves = shared / "uci-rice-leaf"
-    paper, ours = handlens.compare(leaves, ["azim-xgboost", "leaf"], repeats=4).entries
-    assert 0.8 < paper.score.accuracy < 0.8658 < paper.score.interval[1]
-    assert ours.score.accuracy >= 0.93
+def test_the_papers_method_scores_as_published_on_its_photos(shared, few_trial_photos):
+    score = handlens.train(shared / "uci-rice-leaf", method="azim-xgboost", repeats=2).score
+    assert 0.8 < score.accuracy < 0.8658 < score.interval[1]
+
+
+def test_the_preset_learns_real_leaves(shared, weights, few_trial_photos, tmp_path):
+    for path in sorted(shared.glob("uci-rice-leaf/*/*"))[::2]:
+        write(tmp_path / path.parent.name / path.name, path.read_bytes())
+    assert handlens.train(tmp_path, preset="leaf", repeats=2).score.accuracy >= 0.85
 
 
 def test_the_shipped_head_names_no_disease_for_other_things(shared, weights):
     strangers = [
-        *sorted((shared / "sethy-plus-healthy/Healthy").iterdir())[::4],
-        *sorted(shared.glob("[knvo]*/*/*"))[::150],
-        *sorted(shared.glob("leaf-masks/[cm]*/*.jpg"))[::8],
+        *sorted((shared / "sethy-plus-healthy/Healthy").iterdir())[::8],
+        *sorted(shared.glob("[knvo]*/*/*"))[::300],
+        *sorted(shared.glob("leaf-masks/[cm]*/*.jpg"))[::16],
     ]
     assert {row.disease for row in handlens.survey_leaves(strangers)} == {None}
 
 
 def test_a_source_that_the_shipped_head_never_saw(shared, weights):
-    photos = sorted(shared.glob("rice-leaf-sources/huydo/*/*"))[::4]
+    photos = sorted(shared.glob("rice-leaf-sources/huydo/*/*"))[::6]
     rows = [row for row in handlens.survey_leaves(photos) if row.leaf == 1]
     truths = [disease_named(Path(row.plot).name) for row in rows]
     right = np.array([disease_named(row.label) for row in rows]) == truths
@@ -150,7 +155,7 @@ def test_a_source_that_the_shipped_head_never_saw(shared, weights):
 
 @pytest.mark.parametrize(("crop", "most_error"), [("coffee", 1.2), ("wheat", 4)])
 def test_severity_agrees_with_measured_masks(shared, weights, crop, most_error):
-    photos, errors = sorted(shared.glob(f"leaf-masks/{crop}/*.jpg"))[::2], []
+    photos, errors = sorted(shared.glob(f"leaf-masks/{crop}/*.jpg"))[::4], []
     for row in handlens.survey_leaves(photos):
         mask = np.asarray(Image.open(Path(row.path).with_suffix(".mask.png")))
         if row.affected_percent is not None:

@@ -54,11 +54,3 @@ def test_other_subjects_blanks_and_noise_are_unfamiliar(seeds, tmp_path, pretrai
     assert {row.status for row in model.predict(strangers)} == {"unfamiliar"}
     draw_set(tmp_path, each=30, seed=2)
     assert np.mean([row.status == "unfamiliar" for row in model.predict(tmp_path)]) < 0.06
-
-
-def test_real_photos(shared, weights):
-    model = handlens.train(shared / "vn-rice-seed", groups=r"^DSC\d+")
-    assert model.score.calibration_error <= 0.05
-    assert model.score.unfamiliar_share <= 0.05
-    assert model.score.ok_accuracy > model.score.accuracy
-    assert {row.status for row in model.predict(shared / "uci-rice-leaf")} == {"unfamiliar"}

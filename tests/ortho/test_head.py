@@ -66,6 +66,7 @@ def test_casts_radiographs_and_documents_go_to_review(weights, tmp_path):
     assert rows[0].rules
 
 
+@pytest.mark.usefixtures("few_trial_photos")
 def test_a_clinics_own_casts_teach_the_head(weights, tmp_path):
     for view in ("upper", "left"):
         for seed in range(3):

@@ -104,6 +104,7 @@ def drawn_views(tmp_path_factory):
 
 
 @pytest.mark.parametrize("method", PUBLISHED)
+@pytest.mark.usefixtures("few_trial_photos")
 def test_each_method_learns_saves_and_reports(cli, drawn_views, tmp_path, method):
     outputs = "-o", tmp_path / "m.lens", "--report", tmp_path / "r.html"
     assert cli("train", drawn_views, "--method", method, "--json", *outputs).json["accuracy"] > 0.5

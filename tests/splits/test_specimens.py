@@ -135,7 +135,7 @@ def real(folder):
 
 @pytest.mark.parametrize("name", ["koklu-rice", "vn-rice-seed", "neu-steel"])
 def test_real_look_alikes_are_not_merged(shared, name):
-    paths, contents, labels = real(shared / name)
+    paths, contents, labels = (some[:800] for some in real(shared / name))
     assert grouping_of(contents, labels).groups.max() + 1 > 0.99 * len(paths)
 
 

@@ -25,6 +25,8 @@ from tests.web.browsing import answer, choose, downloaded, drop, opened_by, pres
 from tests.web.serving import serving, zip_of
 
 MARKUP = "<img src=x onerror=alert(1)>"
+#: For journeys that show no page beyond those that others show on a phone.
+at_a_desk = pytest.mark.parametrize("visit", [1200], indirect=True)
 
 
 def test_a_newcomer_trains_tries_corrects_and_downloads(visit, address, seeds, new_seeds):
@@ -175,6 +177,7 @@ def test_outlines_are_taught_repaired_and_rejected(visit, address, weights, requ
     expect(card.locator("h3")).to_contain_text("Blast (confirmed)")
 
 
+@at_a_desk
 def test_a_page_that_is_out_of_date_loses_no_class_of_another(visit, address, seeds):
     page = visit(address, "Classifier")
     settled(page)
@@ -324,6 +327,7 @@ def test_records_are_split_joined_framed_exported_and_deleted(visit, address, we
 def test_faces_are_enrolled_questioned_identified_and_removed(visit, address, weights, tmp_path):
     page = visit(address, "Faces")
     people = {"people.zip": zip_of(write_people(tmp_path / "people", range(4), 3))}
+    page.get_by_label("Use the pretrained network").set_checked(page.viewport_size["width"] > 500)
     page.get_by_label("Name").fill("All of them")
     choose(page, page, "Choose a zip", people)
     expect(page.locator("#message")).to_contain_text("If each is a person, leave the name empty")
@@ -362,6 +366,7 @@ def test_one_served_model_has_a_page_too(visit, model_file, new_seeds):
         expect(page.locator(".card h3")).to_contain_text("plain")
 
 
+@at_a_desk
 def test_suggested_groups_are_accepted_with_one_button(visit, address, tmp_path):
     data = write_both_sides(tmp_path / "data", lambda plant, side: f"plant{plant}_{side}.png")
     page = visit(address, "Classifier")
@@ -370,6 +375,9 @@ def test_suggested_groups_are_accepted_with_one_button(visit, address, tmp_path)
     page.get_by_label("Use the pretrained network").uncheck()
     ready(page, "Train")
     expect(page.get_by_text("trial photos were right")).to_be_visible()
+    report = opened_by(page, "Read the report").locator("main")
+    expect(report).to_contain_text("File names suggest groups")
+    assert "--groups" not in report.text_content()
     ready(page, "Group them by name, and train again")
     expect(page.get_by_text("Many photos seem to come from one source")).to_be_hidden()
     assert (

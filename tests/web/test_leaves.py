@@ -94,6 +94,7 @@ def test_the_tables_follow_each_decision_which_outlasts_a_restart(trial, tmp_pat
     assert "press Measure" in late.json()["detail"]
 
 
+@pytest.mark.usefixtures("few_trial_photos")
 def test_confirmed_photos_name_the_rest(trial):
     kinds = ("spots", "streak")
     trial.add(
