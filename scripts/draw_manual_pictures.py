@@ -3,12 +3,15 @@
 python -m scripts.draw_manual_pictures
 """
 
+import io
+import shutil
 import tempfile
 from pathlib import Path
 
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from playwright.sync_api import sync_playwright
 
 import handlens
 from handlens.photos.drawn import draw_set
@@ -16,6 +19,24 @@ from tests.grain.drawing import broken, kernel, tray
 from tests.helpers import ROOT, encoded, write
 from tests.leaf.drawing import draw_leaf, photograph
 from tests.ortho.drawing import face, mouth
+from tests.web.browsing import choose, ready, settled
+from tests.web.serving import serving
+
+
+def app(folder):
+    draw_set(folder / "seeds", each=30, seed=1)
+    with serving("--folder", folder / "home") as (link, _), sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1140, "height": 800})
+        page.goto(link)
+        choose(page, page, "Choose a folder", folder / "seeds")
+        ready(page, "Train")
+        page.locator(".big").wait_for(timeout=600_000)
+        settled(page)
+        page.evaluate("scrollTo(0, 0)")
+        score = page.locator(".big").bounding_box()
+        shown = {"x": 0, "y": 0, "width": 1140, "height": score["y"] + score["height"] + 50}
+        return Image.open(io.BytesIO(page.screenshot(full_page=True, clip=shown)))
 
 
 def why(folder):
@@ -76,6 +97,6 @@ def faces(folder):
 
 
 if __name__ == "__main__":
-    for draw in (why, leaf, grain, ortho, faces):
+    for draw in (app, why, leaf, grain, ortho, faces):
         with tempfile.TemporaryDirectory() as scratch:
             draw(Path(scratch)).save(ROOT / f"docs/pictures/{draw.__name__}.webp", quality=82)

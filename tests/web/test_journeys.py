@@ -40,6 +40,7 @@ def test_a_newcomer_trains_tries_corrects_and_downloads(visit, address, seeds, n
     on_phone = page.viewport_size["width"] < 500
     choose(page, card, "Take a photo" if on_phone else "Choose photos", wrong)
     expect(card).to_contain_text("1 photo")
+    assert page.get_by_label("Project").bounding_box()["width"] > 120  # beside the Undo button
     drop(page, card, {path.name: path.read_bytes() for path in plain})
     expect(card).to_contain_text("13 photos")
     choose(page, page, "Choose a zip", {"ridged.zip": zip_of(seeds / "ridged")})

@@ -86,10 +86,11 @@ function heading(tool, page, projects, deleted) {
   return h(".heading",
     h("div", h("h1", tool.title), h("p.hint", tool.purpose)),
     h(".row",
-      deleted && button("Undo deleting a project", restore),
-      undo && button(`Undo ${undo}`, () => page.change("POST", "/undo")),
       choice(names, { value: id, "aria-label": "Project", onchange: ({ target }) => open(target.value) }),
-      button("New", create, ".quiet"), button("Rename", rename, ".quiet"), button("Delete", remove, ".quiet")));
+      button("New", create, ".quiet"), button("Rename", rename, ".quiet"), button("Delete", remove, ".quiet")),
+    (undo || deleted) && h(".row",
+      undo && button(`Undo ${undo}`, () => page.change("POST", "/undo")),
+      deleted && button("Undo deleting a project", restore)));
 }
 
 // A file that misses its target must not replace the page.
