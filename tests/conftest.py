@@ -157,7 +157,8 @@ def browser():
     if program is None and not os.environ.get("CI"):
         pytest.skip("chromium is not on PATH")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
+        # An imitated GPU would spend most of a core on drawing the progress bar.
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
 
 
 @pytest.fixture

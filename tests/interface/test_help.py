@@ -53,7 +53,7 @@ def test_help_has_every_parameter_what_is_returned_and_an_example(name):
 
 
 @pytest.mark.parametrize("name", CALLS)
-def test_the_example_runs(name, examples_folder, request):
+def test_the_example_runs(name, examples_folder, few_trial_photos, request):
     if re.search(
         "(?i)dino|lesion|outliner|teach|write_trial|survey_leaves|summarise_plots|sort_records",
         name,

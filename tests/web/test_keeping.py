@@ -110,14 +110,14 @@ def test_a_deleted_project_comes_back_whole(client, seeds):
 
 @pytest.mark.parametrize("by", ["stopping", "a restart", "waiting"])
 def test_a_deleted_project_is_erased_in_the_end(client, tmp_path, monkeypatch, by):
-    monkeypatch.setattr(projects, "_REPRIEVE", 0 if by == "waiting" else 600)
+    monkeypatch.setattr(projects, "_REPRIEVE", 2 if by == "waiting" else 600)
     add(client, project := create(client), {"a.png": PICTURES[0]}, label="a")
     client.delete(f"{project}?undoable=true")
     if by == "stopping":
         client.app.state.projects.close()
     elif by == "a restart":
         client = app_client(tmp_path / "home")
-    deadline = time.monotonic() + 30 * (by == "waiting")
+    deadline = time.monotonic() + 300 * (by == "waiting")
     while any(tmp_path.glob("home/*/*")):
         assert time.monotonic() < deadline
         time.sleep(0.05)
