@@ -110,7 +110,7 @@ def watch(event, arguments):
         print(arguments[0], *map(os.environ.get, names))
 sys.addaudithook(watch)
 """
-    arguments = ("features", seeds / "plain", "--set", "embedding", "-o", tmp_path / "t.csv")
+    arguments = ("train", seeds, "-o", tmp_path / "m.lens")
     result = python(
         watch + COMMAND, *arguments, ORT_DISABLE_TELEMETRY=0, HF_HUB_DISABLE_TELEMETRY=0
     )

@@ -249,7 +249,7 @@ def test_real_counts_are_within_two_percent(shared, count, zoom):
 
 @pytest.mark.parametrize("name", ["rice-with-foreign", "rice-on-desks"])
 def test_real_trays_among_stones_and_stickers(shared, name):
-    paths = sorted((shared / "grain-truth" / name).glob("*.jpg"))[1::2][:15]
+    paths = sorted((shared / "grain-truth" / name).glob("*.jpg"))[1::2][:30]
     _, _, close, misleading, _ = outcomes([survey(path) for path in paths])
     assert close.mean() >= 0.7
     assert misleading.sum() <= 2
