@@ -13,12 +13,19 @@ from fastapi.testclient import TestClient
 from handlens.web.app import project_app
 
 HOME = "http://127.0.0.1:8765"
+#: The command, with a training that never ends.
+STUCK = (
+    "-c",
+    "import threading, handlens.cli, handlens.web.classifier_routes as routes\n"
+    "routes.train_recipe = lambda *_, **__: threading.Event().wait()\n"
+    "handlens.cli.main()",
+)
 
 
 @contextlib.contextmanager
-def serving(*arguments, under=()):
+def serving(*arguments, under=(), program=("-m", "handlens")):
     """Yield the link that the server prints, and its process. It may run `under` a command."""
-    command = [sys.executable, "-m", "handlens", "serve", "--port", "0", *map(str, arguments)]
+    command = [sys.executable, *program, "serve", "--port", "0", *map(str, arguments)]
     with subprocess.Popen([*under, *command], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process.stdout.readline().split()[-1], process

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.grain.drawing import drawn_tray
 from tests.helpers import encoded, scene, write
 from tests.web.browsing import answer, choose, drop, press, ready, settled
-from tests.web.serving import serving, zipped
+from tests.web.serving import STUCK, serving, zipped
 
 pytestmark = pytest.mark.parametrize("visit", [1200], indirect=True)
 
@@ -24,9 +24,9 @@ def add_class(page, name):
 
 def refused(page, words):
     """The browser logs each refusal, and the page must say it in sight."""
+    page.excused.append("Failed to load resource: the server responded with a status of 4")
     expect(page.locator("#message")).to_contain_text(words)
     expect(page.locator("#progress")).to_be_hidden()
-    page.problems.clear()
 
 
 def pretend_a_job(page):
@@ -152,24 +152,25 @@ def test_a_failed_measure_keeps_the_results_and_speaks_of_the_screen(visit, addr
 
 
 def test_a_message_is_not_covered_and_a_stopped_app_frees_the_button(visit, tmp_path, seeds):
-    with serving("--folder", tmp_path) as (address, process):
+    with serving("--folder", tmp_path, program=STUCK) as (address, process):
         page = visit(address, "Classifier")
         choose(page, page, "Choose a folder", seeds)
+        expect(page.locator("article.class small")).to_have_text(["12 photos"] * 3)
         ready(page, "Train")
         expect(page.get_by_role("button", name="Train", exact=True)).to_be_disabled()
         add_class(page, "more")
-        expect(page.locator("#message")).to_be_visible()
+        expect(page.locator("#message")).to_contain_text("as soon as this has finished")
+        expect(page.locator("#progress")).to_be_visible()
         message, progress = (
             page.locator(name).bounding_box() for name in ("#message", "#progress")
         )
         assert message["y"] + message["height"] <= progress["y"]
+        page.excused.append("Failed to load resource: net::ERR_")
         process.kill()
         expect(page.get_by_role("button", name="Train", exact=True)).to_be_enabled()
         expect(page.get_by_label("Name of a new class")).to_have_value("more")
         drop(page, card(page, "plain"), {"a.png": encoded(scene())})
         refused(page, "cannot be reached")
-        page.wait_for_timeout(500)
-        page.problems.clear()
 
 
 def test_one_served_model_shows_any_kind_of_photo(visit, model_file):
