@@ -110,7 +110,7 @@ def test_a_deleted_project_comes_back_whole(client, seeds):
 
 @pytest.mark.parametrize("by", ["stopping", "a restart", "waiting"])
 def test_a_deleted_project_is_erased_in_the_end(client, tmp_path, monkeypatch, by):
-    monkeypatch.setattr(projects, "_REPRIEVE", 2 if by == "waiting" else 600)
+    monkeypatch.setattr(projects, "_REPRIEVE", 0 if by == "waiting" else 600)
     add(client, project := create(client), {"a.png": PICTURES[0]}, label="a")
     client.delete(f"{project}?undoable=true")
     if by == "stopping":
@@ -136,7 +136,7 @@ def test_a_zip_without_faces_is_named_beside_those_enrolled(client, tmp_path):
     enrol(people=zip_of(people), notes=empty)
     state = wait(client, project)
     assert state["result"] == {"people": {"p00": 2, "p01": 2}}
-    assert "Skipped notes.zip: it holds no photos" in state["job"]["notes"]
+    assert state["job"]["notes"] == ["Skipped notes.zip: it holds no photos", "1 zip skipped."]
 
 
 def test_an_upload_under_way_follows_its_class_to_a_new_name(client):

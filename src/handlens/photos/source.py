@@ -52,9 +52,15 @@ def warn_skipped(skipped: Sequence[Skipped]) -> None:
     log = logging.getLogger("handlens")
     for item in skipped:
         log.warning("Skipped %s: %s", item.path, item.reason)
-    kinds = Counter("folder" if item.reason.startswith(CLOSED) else "photo" for item in skipped)
+    kinds = Counter(map(_kind_of, skipped))
     if kinds:
         log.warning("%s skipped.", " and ".join(counted(kinds[kind], kind) for kind in kinds))
+
+
+def _kind_of(item: Skipped) -> str:
+    if item.reason.startswith(CLOSED):
+        return "folder"
+    return "zip" if item.path.lower().endswith(".zip") else "photo"
 
 
 @dataclass(frozen=True)

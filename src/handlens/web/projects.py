@@ -213,6 +213,7 @@ class Projects:
         self.folder = folder
         self._open: dict[str, Project] = {}
         self._deleted: dict[str, tuple[Project, Deferred]] = {}
+        self._deleting = threading.Lock()  # so that no timer seeks an entry before it is made
         shutil.rmtree(folder / _DELETED, ignore_errors=True)  # of a killed run
         for path in sorted(folder.glob(f"*/{_FILE}")):
             try:
@@ -254,7 +255,8 @@ class Projects:
                 return
             (self.folder / _DELETED).mkdir(0o700, exist_ok=True)
             project.folder.rename(self.folder / _DELETED / key)
-            self._deleted[key] = project, Deferred(partial(self._erase, key), _REPRIEVE)
+            with self._deleting:
+                self._deleted[key] = project, Deferred(partial(self._erase, key), _REPRIEVE)
 
     def deleted(self) -> list[Project]:
         """Return the projects that can be restored, in the order they were deleted."""
@@ -264,7 +266,7 @@ class Projects:
         if (entry := self._deleted.pop(key, None)) is None:
             raise HandlensError("that project has been erased for good meanwhile")
         project, erasing = entry
-        erasing.drop()
+        erasing.drop()  # or it would cut short the reprieve of a second deletion
         (self.folder / _DELETED / key).rename(project.folder)
         self._open[key] = project
         return project
@@ -278,5 +280,7 @@ class Projects:
                 project.report.finish()
 
     def _erase(self, key: str) -> None:
-        if self._deleted.pop(key, None):
+        with self._deleting:
+            entry = self._deleted.pop(key, None)
+        if entry:
             shutil.rmtree(self.folder / _DELETED / key)

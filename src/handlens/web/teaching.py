@@ -51,8 +51,9 @@ def head_so_far(project: Project) -> PixelHead | None:
     if not (strokes := painted_photos(project)):
         return None
     kinds = tuple(kinds_in(project).items())
+    by_file = tuple((project.original(photo), lines) for photo, lines in strokes.items())
     with _FITTING:
-        return _head(project.folder, tuple(strokes.items()), kinds, _patches(project))
+        return _head(by_file, kinds, _patches(project))
 
 
 def project_outliner(project: Project) -> Outliner:
@@ -119,10 +120,9 @@ def _lesson(file: Path, strokes: tuple[Stroke, ...], patches: int) -> Lesson:
 
 @lru_cache(maxsize=2)
 def _head(
-    folder: Path,
-    strokes: tuple[tuple[str, tuple[Stroke, ...]], ...],
+    strokes: tuple[tuple[Path, tuple[Stroke, ...]], ...],
     kinds: tuple[tuple[int, str], ...],
     patches: int,
 ) -> PixelHead | None:
-    lessons = [_lesson(folder / "photos" / photo, lines, patches) for photo, lines in strokes]
+    lessons = [_lesson(file, lines, patches) for file, lines in strokes]
     return fit_head(lessons, dict(kinds), patches) if is_teachable(lessons, dict(kinds)) else None
