@@ -41,6 +41,17 @@ def write(path, content=None):
     return path
 
 
+def part_of(data, rows):
+    """Return these rows of each class's photos."""
+    return [path for folder in sorted(data.iterdir()) for path in sorted(folder.iterdir())[rows]]
+
+
+def copied(paths, folder):
+    for path in paths:
+        write(folder / path.parent.name / path.name, path.read_bytes())
+    return folder
+
+
 def gap(first, second):
     return np.abs(np.asarray(first, float) - second).mean()
 

@@ -11,20 +11,9 @@ import handlens
 from benchmarks.harness import GROUPS
 from handlens.extraction.changes import Change
 from handlens.photos.view import View
-from tests.helpers import write
+from tests.helpers import copied, part_of
 
 CHANGES = [Change((1.06, 1, 0.92)), Change((0.85,) * 3), Change(quality=70)]
-
-
-def part_of(data, rows):
-    """Return these rows of each class's photos."""
-    return [path for folder in sorted(data.iterdir()) for path in sorted(folder.iterdir())[rows]]
-
-
-def copied(paths, folder):
-    for path in paths:
-        write(folder / path.parent.name / path.name, path.read_bytes())
-    return folder
 
 
 @pytest.fixture(scope="module")

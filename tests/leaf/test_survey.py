@@ -8,7 +8,7 @@ from PIL import Image
 import handlens
 from handlens.leaf import finding, measuring
 from handlens.leaf.diseases import disease_named
-from tests.helpers import decode, encoded, scene, write
+from tests.helpers import copied, decode, encoded, part_of, scene, write
 from tests.leaf.drawing import draw_leaf, photograph
 
 
@@ -129,8 +129,7 @@ def test_the_papers_method_scores_as_published_on_its_photos(shared, few_trial_p
 
 
 def test_the_preset_learns_real_leaves(shared, weights, few_trial_photos, tmp_path):
-    for path in sorted(shared.glob("uci-rice-leaf/*/*"))[::2]:
-        write(tmp_path / path.parent.name / path.name, path.read_bytes())
+    copied(part_of(shared / "uci-rice-leaf", slice(0, None, 2)), tmp_path)
     assert handlens.train(tmp_path, preset="leaf", repeats=2).score.accuracy >= 0.85
 
 

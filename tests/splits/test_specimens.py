@@ -9,7 +9,7 @@ from PIL import Image
 
 from handlens.splits import candidates
 from handlens.splits.buckets import buckets
-from tests.helpers import SEEDS, encoded, pictures
+from tests.helpers import SEEDS, encoded, part_of, pictures
 from tests.splits.shooting import edited, grouping_of, hand_held, mottling, on_a_tripod, pebble
 
 
@@ -127,15 +127,15 @@ def test_any_pictures_can_be_grouped_and_equal_ones_are_joined(drawn):
     assert numbers[: len(drawn)] == numbers[len(drawn) :]
 
 
-def real(folder):
-    paths = sorted(folder.glob("*/*"))
+def real(folder, each=None):
+    paths = part_of(folder, slice(each))
     contents, labels = [path.read_bytes() for path in paths], [path.parent.name for path in paths]
     return paths, contents, labels
 
 
 @pytest.mark.parametrize("name", ["koklu-rice", "vn-rice-seed", "neu-steel"])
 def test_real_look_alikes_are_not_merged(shared, name):
-    paths, contents, labels = (some[:800] for some in real(shared / name))
+    paths, contents, labels = real(shared / name, each=160)
     assert grouping_of(contents, labels).groups.max() + 1 > 0.99 * len(paths)
 
 
