@@ -13,6 +13,7 @@ from handlens.extraction.workers import Reading
 from handlens.labelling.clusters import clusters_of
 from handlens.labelling.pool import read_pool
 from handlens.labelling.rounds import next_round
+from handlens.photos.checks import crowded_at_the_start
 from handlens.photos.drawn import draw_set
 from handlens.photos.find import gather
 from tests.helpers import encoded, scene, write
@@ -58,6 +59,28 @@ def test_the_loop_ends_in_a_model_that_is_scored_on_the_check_photos_alone(cli, 
     assert 8 <= model.score.n < 24
     assert "check photos" in model.score.method
     assert len(model.seen.digests) == 48
+
+
+@pytest.mark.parametrize("file_away", [shutil.copy, shutil.move])
+def test_suggestions_that_are_put_in_class_folders_keep_their_check_photos(tmp_path, file_away):
+    pool, classes, names, checks = tmp_path / "pool", tmp_path / "classes", [], set()
+    draw_set(pool, each=130, seed=6)
+    for _ in range(3):
+        rows = handlens.suggest(pool, classes if names else None, count=24, pretrained=False)
+        names += [Path(row.path).name for row in rows]
+        checks |= {Path(row.path).name for row in rows if row.check}
+        for row in rows:
+            (classes / truth(row.path)).mkdir(parents=True, exist_ok=True)
+            file_away(row.path, classes / truth(row.path))
+    assert (len({*names}), len(checks), rows.progress.checks) == (72, 12, 8)
+    model = handlens.train(classes, pretrained=False)
+    assert {Path(answer.path).name for answer in model.held_out} == checks
+
+
+@given(st.integers(1, 400), st.integers(1, 40), st.integers(0, 2**32))
+def test_ordinary_sets_have_no_check_photos_even_if_their_names_repeat(count, repeats, seed):
+    random = np.random.default_rng(seed)
+    assert crowded_at_the_start([random.bytes(32) for _ in range(count)] * repeats) is None
 
 
 def test_a_table_of_other_photos_is_scored_on_all_of_them(unsorted, tmp_path):

@@ -12,7 +12,7 @@ import numpy as np
 from handlens.evaluation.audit import Audit, audit_of
 from handlens.evaluation.depth import shallowest
 from handlens.evaluation.detail import detail_in_words, look_closer, loses_detail
-from handlens.evaluation.fairness import with_checks
+from handlens.evaluation.fairness import with_checks, with_moved_checks
 from handlens.evaluation.held_out import HeldOutAnswers
 from handlens.evaluation.labelled import (
     Labelled,
@@ -223,6 +223,7 @@ def train_recipe(
     dataset, adapts = read_dataset(source), is_general(recipe)
     if not isinstance(source, Dataset) and Path(source).suffix.lower() in TABLE_SUFFIXES:
         dataset = with_checks(dataset)
+    dataset = with_moved_checks(dataset)
     check_catch(recipe, dataset.classes)
     (recipe,) = scaled_alike([sample.photo for sample in dataset.samples], recipe)
     dataset = checked(dataset, recipe.steps, groups, px_per_mm)

@@ -9,13 +9,11 @@ import numpy as np
 from handlens.labelling.choosing import FEWEST_LABELS, most_instructive
 from handlens.labelling.guessing import Guesses, guess
 from handlens.labelling.pool import Pool
-from handlens.photos.checks import check_photos
+from handlens.photos.checks import CHECK_EVERY, check_photos
 from handlens.support.proportions import wilson
 from handlens.support.words import counted, percent
 
 USUAL_COUNT, MOST_COUNT = 12, 1000
-#: One photo in this many is a check photo.
-_CHECK_EVERY = 6
 #: The guesses learn from this many accepted ones at most, which teach little.
 _MOST_ACCEPTED = 400
 
@@ -102,7 +100,7 @@ def next_round(
         some = [row for row in order if row in accepted][:_MOST_ACCEPTED]
         guesses = fitted([*some, *given])
     # Counted over all rounds, so that even rounds of one photo have their share of checks.
-    due = math.ceil((len(given) + count) / _CHECK_EVERY) - math.ceil(len(given) / _CHECK_EVERY)
+    due = math.ceil((len(given) + count) / CHECK_EVERY) - math.ceil(len(given) / CHECK_EVERY)
     checks = untested[:due]
     known = np.array([*rows, *checks], int)
     waiting = np.array([row for row in untested[due:] if row not in labels], int)

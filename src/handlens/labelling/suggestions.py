@@ -127,7 +127,11 @@ def suggest(
     if listed and not given:
         raise HandlensError(f"none of the photos in {labels} was found: check its paths")
     named = {row: label for row, label in given.items() if label}
-    chosen = next_round(pool, named, count, passed=given.keys() - named)
+    # A photo that was copied to its class folder still lies in the pool.
+    files = [*zip(pool.draws, pool.table.digests, strict=True)]
+    seen = {files[row] for row in given}
+    passed = {row for row, file in enumerate(files) if file in seen} - named.keys()
+    chosen = next_round(pool, named, count, passed=passed)
     rows = (
         Suggestion(pool.photos[row].path, *chosen.guess_for(row), row in chosen.checks)
         for row in chosen.rows

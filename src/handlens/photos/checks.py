@@ -15,8 +15,12 @@ from pathlib import Path, PurePath
 from handlens.photos.find import list_photos, normalised
 from handlens.photos.source import Photo, PhotoFile
 
+#: One suggestion in this many is a check photo.
+CHECK_EVERY = 6
 #: A table counts as made from suggestions if chance would give it so many check photos less often.
 _LUCK = 1 / 2000
+#: The same for photos that have left their pool. Every set is put to this test, so it is stricter.
+_LUCK_ALONE = 1 / 10_000
 
 
 def draw_of(photo: Photo) -> bytes:
@@ -33,6 +37,22 @@ def check_photos(labelled: Sequence[bytes], unlabelled: Collection[bytes]) -> li
     """From the photos' draws, tell for each labelled one whether it is a check photo."""
     first = min(unlabelled, default=b"\xff" * 33)
     return [draw < first for draw in labelled]
+
+
+def crowded_at_the_start(draws: Sequence[bytes]) -> list[bool] | None:
+    """Tell for each photo whether it is a check photo, without the pool; None if none seems to be.
+
+    The first few of a large pool lie far closer to the start of the order than chance would put
+    the first few of these photos alone.
+    """
+    from scipy.special import betainc
+
+    distinct = sorted(set(draws))
+    if not (due := len(distinct) // CHECK_EVERY):
+        return None
+    last = distinct[due - 1]
+    chance = betainc(due, len(distinct) - due + 1, int.from_bytes(last) / 256 ** len(last))
+    return [draw <= last for draw in draws] if chance < _LUCK_ALONE else None
 
 
 def unlisted_beside(photos: Sequence[Photo]) -> list[PhotoFile]:
