@@ -245,11 +245,22 @@ def test_a_stranger_under_a_name_is_questioned_never_ok_and_can_be_removed(
     assert own_gallery.read_bytes() == before
 
 
-def test_several_people_under_one_name_are_questioned(tmp_path, weights):
-    photos = write_people(tmp_path / "data", range(3), 3)
-    assert (
-        sum(one.questioned for one in handlens.enroll(tmp_path / "g", photos, name="x").photos) == 6
-    )
+def test_several_people_under_one_name_are_refused_or_in_one_folder_questioned(tmp_path, weights):
+    people = write_people(tmp_path / "data", range(3), 3)
+    with pytest.raises(handlens.HandlensError, match=r"nothing was enrolled.*leave out --name"):
+        handlens.enroll(tmp_path / "g", people, name="x")
+    assert not (tmp_path / "g").exists()
+    for number, file in enumerate(sorted(people.glob("*/*"))):
+        write(tmp_path / f"mixed/{number}{file.suffix}", file.read_bytes())
+    gallery = handlens.enroll(tmp_path / "g", tmp_path / "mixed", name="x")
+    assert sum(one.questioned for one in gallery.photos) == 6
+
+
+def test_one_person_may_come_in_several_folders(tmp_path):
+    for shot in range(4):
+        write(tmp_path / f"me/day {shot // 2}/{shot}.png", encoded(portrait(1, shot)))
+    gallery = handlens.enroll(tmp_path / "g", tmp_path / "me", name="x", pretrained=False)
+    assert gallery.people == {"x": 4}
 
 
 def test_renaming_changes_only_the_name(cli, own_gallery, gallery):

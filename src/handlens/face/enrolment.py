@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -99,8 +100,11 @@ def enroll(
             embeddings = _embeddings(pictures, old.embeddings, reading) if pretrained else None
             digests = np.concatenate([old.digests, digests])
             old = _fitted(owners, pictures, digests, embeddings, old.decoding, reading)
+            doubted = _doubted(old, samples, found)
+            if name is not None:
+                _check_one_person(name, samples, doubted)
             save_gallery(old, path)
-            _warn_of_doubts(old, samples, found)
+            _warn_of(doubted)
     return replace(old, skipped=skipped + refused)
 
 
@@ -218,15 +222,35 @@ def _embeddings(crops: Pixels, known: Floats | None, reading: Reading) -> Floats
     return np.array([*([] if known is None else known), *new])
 
 
-def _warn_of_doubts(
+def _doubted(
     gallery: Gallery, samples: Sequence[Sample], found: Sequence[Sighting | str]
-) -> None:
-    doubted = {one.id: one.name for one in gallery.photos if one.questioned}
+) -> dict[str, list[str]]:
+    """Return the paths of the questioned photos among those given, by person."""
+    owners = {one.id: one.name for one in gallery.photos if one.questioned}
     paths: dict[str, list[str]] = {}
     for sample, sighting in zip(samples, found, strict=True):
-        if isinstance(sighting, Sighting) and (name := doubted.get(photo_id(sighting.digest))):
+        if isinstance(sighting, Sighting) and (name := owners.get(photo_id(sighting.digest))):
             paths.setdefault(name, []).append(sample.photo.path)
-    for name, some in paths.items():
+    return paths
+
+
+def _check_one_person(
+    name: str, samples: Sequence[Sample], doubted: Mapping[str, list[str]]
+) -> None:
+    """Refuse photos from several folders if most of those in one folder are questioned."""
+    given = Counter(os.path.dirname(sample.photo.path) for sample in samples)
+    unlike = Counter(os.path.dirname(path) for paths in doubted.values() for path in paths)
+    strange = [folder for folder, count in unlike.items() if count > max(1, given[folder] / 2)]
+    if strange and len(given) > 1:
+        raise HandlensError(
+            f"nothing was enrolled, because the photos in {quoted(strange, 3)} seem to show "
+            f"someone else than the rest. If each folder is a person, leave out --name; if all "
+            f"show {name}, enrol one folder at a time"
+        )
+
+
+def _warn_of(doubted: Mapping[str, list[str]]) -> None:
+    for name, some in doubted.items():
         logging.getLogger("handlens").warning(
             "Unlike the other photos of %s: %s. Remove any that shows someone else.",
             name,
