@@ -1,9 +1,12 @@
 import os
+import threading
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from handlens.extraction import extract as extraction
+from handlens.extraction import workers
 from handlens.extraction.extract import extract
 from handlens.extraction.steps import Step
 from handlens.extraction.workers import Reading, in_order
@@ -89,10 +92,19 @@ def test_each_unusable_file_has_its_reason(tmp_path):
         assert reason in skipped.reason
 
 
-def test_workers_run_only_a_little_ahead():
-    started = []
-    for index, result in enumerate(
-        in_order(lambda n: started.append(n) or n, range(500), Reading(2))
-    ):
+@pytest.mark.parametrize(("count", "slow"), [(40, None), (500, 0), (500, 300)])
+def test_workers_take_over_slow_work_and_run_only_a_little_ahead(count, slow, monkeypatch):
+    started, threads = [], []
+    clock = SimpleNamespace(perf_counter=lambda: 60 * (slow in started))
+    monkeypatch.setattr(workers, "time", clock)
+
+    def work(number):
+        started.append(number)
+        threads.append(threading.get_ident())
+        return number
+
+    for index, result in enumerate(in_order(work, range(count), Reading(2))):
         assert result == index
         assert len(started) <= index + 17
+    assert sorted(started) == [*range(count)]
+    assert threads.count(threading.get_ident()) == (0 if slow is None else slow + 1)
