@@ -4,6 +4,7 @@ import shutil
 from dataclasses import replace
 
 import handlens
+from handlens.extraction import steps
 from handlens.model import sorting
 from handlens.photos.made import OUTPUT_LIST
 from tests.faults import close_folder, hold_open
@@ -13,6 +14,14 @@ from tests.helpers import write
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file() and path.name != OUTPUT_LIST)
     return {path: path.read_bytes() for path in files}
+
+
+def test_cached_photos_are_named_without_running_a_descriptor(
+    cli, model_file, new_seeds, monkeypatch
+):
+    first = cli("predict", model_file, new_seeds, "--json").json
+    monkeypatch.setattr(steps, "_describe", None)
+    assert cli("predict", model_file, new_seeds, "--json").json == first
 
 
 def test_an_unreadable_photo_keeps_its_row(cli, model_file, new_seeds, tmp_path):

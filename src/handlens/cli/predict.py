@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-import handlens
 from handlens.cli import options
 from handlens.cli.text import print_json, print_table, say
 from handlens.support.words import counted, percent
@@ -32,13 +31,14 @@ def predict(
     weights: options.Weights = None,
 ) -> None:
     """Name the class of each photo."""
+    from handlens.model.file import as_model
     from handlens.photos.find import require_photos
     from handlens.photos.outputs import check_output
     from handlens.photos.source import Skipped, report_unreadable
 
     if csv is not None:
         check_output(csv, [model, *photos])
-    rows = handlens.load(model).predict(
+    rows = as_model(model, cache=not no_cache).predict(
         photos,
         sort_into=sort_into,
         px_per_mm=px_per_mm,

@@ -47,7 +47,7 @@ def evaluate(
     >>> result.score.n, result.seen
     (18, [])
     """
-    model = as_model(model)
+    model = as_model(model, cache=cache)
     dataset = with_named_groups(read_dataset(data, model.classes).at_scale(px_per_mm), groups)
     held_out = held_out_split(dataset.samples)
     given = [sample for sample in dataset.samples if held_out in (None, sample.split)]

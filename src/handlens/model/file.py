@@ -3,12 +3,15 @@
 import io
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import handlens
 from handlens.catalog import HEADS
-from handlens.extraction.steps import are_private, columns_of
+from handlens.extraction.extract import remembered_columns
+from handlens.extraction.steps import are_private
+from handlens.extraction.workers import Reading
 from handlens.learning.judge import Judge
 from handlens.learning.stored import Stored, flattened
 from handlens.model.archive import is_kind, read_archive, write_archive
@@ -110,27 +113,34 @@ def load(path: PathLike) -> Model:
     >>> handlens.load("my.lens").classes
     ['plain', 'ridged', 'speckled']
     """
-    path = Path(path)
-    if not path.is_file():
-        raise HandlensError(f"there is no model file {path}: `handlens train` makes one")
-    return read_archive(path, FORMAT, FORMAT_VERSION, _model, _FIELDS, _archive_in(path))
+    return _load(Path(path), cache=False)
 
 
-def as_model(model: Model | PathLike) -> Model:
-    """Return a model that was given as itself, or as its file."""
+def as_model(model: Model | PathLike, *, cache: bool = False) -> Model:
+    """Return a model that was given as itself, or as its file.
+
+    With `cache`, opening a file starts no network if the feature cache knows its recipe.
+    """
     if isinstance(model, Model):
         return model
     if not isinstance(model, str | os.PathLike):
         raise UsageError(f"model must be a handlens.Model or its file, not {type(model).__name__}")
-    return load(model)
+    return _load(Path(model), cache=cache)
 
 
-def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
+def _load(path: Path, *, cache: bool) -> Model:
+    if not path.is_file():
+        raise HandlensError(f"there is no model file {path}: `handlens train` makes one")
+    build = partial(_model, Reading(cache=cache))
+    return read_archive(path, FORMAT, FORMAT_VERSION, build, _FIELDS, _archive_in(path))
+
+
+def _model(reading: Reading, manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> Model:
     manifest, stored = up_to_date(manifest), Stored(arrays)
     classes, recipe = list_of(TEXT).read(manifest["classes"]), RECIPE.read(manifest["recipe"])
     if len(set(classes)) != max(len(classes), 2):
         raise ValueError("classes")
-    columns = columns_of(recipe.steps)
+    columns = remembered_columns(recipe.steps, reading)
     measurements = int(measurements_of(recipe, columns).sum())
     return Model(
         classes,
