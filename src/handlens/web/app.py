@@ -58,7 +58,7 @@ def model_app(model: Model, name: str, token: str | None = None) -> FastAPI:
 
 def _base(page: str, token: str | None) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from the network.
-    app = FastAPI(title="handlens", version=handlens.__version__, docs_url=None, redoc_url=None)
+    app = FastAPI(title="handlens", version=handlens.__version__, docs=None)
     app.add_middleware(Guard, token=token)
 
     @app.get("/static/{name}", include_in_schema=False)
