@@ -1,8 +1,9 @@
 """The face preset against the paper's method, under rough probes and with strangers; and speed.
 
-python -m benchmarks.face [accuracy] [paper] [galleries [SET...] [SIZE...]] [speed]
+python -m benchmarks.face [accuracy] [paper] [galleries [SET...] [SIZE...]] [slips] [speed]
 """
 
+import hashlib
 import io
 import sys
 import tempfile
@@ -31,7 +32,7 @@ from handlens.face.augmentation import sharp_probe
 from handlens.face.crops import aligned_crops, sightings_to_enrol
 from handlens.face.embedding import PATCHES, face_embedding
 from handlens.face.fitting import crops_of, fit_level
-from handlens.face.gallery import is_nearest_to
+from handlens.face.gallery import is_nearest_to, photo_id
 from handlens.face.paper import paper_answers, paper_features, read_people, score_runs
 from handlens.face.pixels import FULL, LEVELS, face_gabor, face_of, face_pixels, resized
 from handlens.face.probes import Probes
@@ -40,6 +41,7 @@ from handlens.learning.calibration import softmax
 from handlens.photos.dataset import read_dataset
 from tests.face.drawing import write_people
 from tests.face.test_hmm import END, models, peer
+from tests.helpers import copied, write
 
 SETS = {"yaleb-faces": 10, "orl-faces": 5}
 SIZES = {"full": None, "15x21": (15, 21), "8x10": (8, 10), "4x5": (4, 5)}
@@ -182,7 +184,9 @@ def one_gallery(probes, embeddings, asked, labels, people, photos, seed):
         softmax(level.inverse_temperature * scores).max(axis=1) >= 0.7
     )
     if probes.level == len(LEVELS) - 1:  # no match may rest on a questioned photo
-        doubted = questioned_photos(asked[0][rows], known, numbers, level, probes.of_rows(rows))
+        doubted = questioned_photos(
+            asked[0][rows], known, numbers, level.weight, probes.of_rows(rows)
+        )
         for at, person in enumerate(scores.argmax(axis=1)):
             if (own := doubted[numbers == person]).any():
                 is_ok[at] &= not is_nearest_to(
@@ -191,6 +195,47 @@ def one_gallery(probes, embeddings, asked, labels, people, photos, seed):
     is_right, is_stranger = chosen[scores.argmax(axis=1)] == labels, ~np.isin(labels, chosen)
     new = ~is_stranger & ~np.isin(np.arange(len(labels)), rows)
     return is_right[new].mean(), (is_ok & is_right)[new].mean(), is_ok[is_stranger].mean()
+
+
+def slips():
+    header(
+        f"in {SEEDS} tries",
+        "three people under one name are refused",
+        "one person in two folders is refused",
+        "a stranger under a name is questioned",
+        "the others' own photos that are questioned",
+    )
+    for name in ("orl-faces", "gatech-faces", "lfw-faces"):
+        counts = np.sum([one_slip_of_each(DATA / name, seed) for seed in range(SEEDS)], axis=0)
+        row(name, *counts[:3], f"{counts[3]} of {counts[4]}")
+
+
+def one_slip_of_each(data, seed):
+    random = np.random.default_rng(seed)
+    people = [random.permutation(sorted(one.iterdir())) for one in sorted(data.iterdir())]
+    first, second, third, fourth = (people[at] for at in random.permutation(len(people))[:4])
+    with tempfile.TemporaryDirectory() as name:
+        three = copied([*first[:4], *second[:4], *third[:4]], Path(name, "three"))
+        for at, path in enumerate(first[:6]):
+            write(Path(name, "one", str(at % 2), path.name), path.read_bytes())
+        refused = [is_refused(folder) for folder in (three, Path(name, "one"))]
+        write(
+            three / first[0].parent.name / f"x{fourth[0].suffix}", wrong := fourth[0].read_bytes()
+        )
+        photos = handlens.enroll(Path(name, "gallery"), three, progress=False).photos
+    stranger = photo_id(hashlib.sha256(wrong).digest())
+    own = [one.questioned for one in photos if one.id != stranger]
+    return *refused, sum(one.questioned for one in photos) - sum(own), sum(own), len(own)
+
+
+def is_refused(folder):
+    try:
+        handlens.enroll(folder.with_suffix(".gallery"), folder, name="x", progress=False)
+    except handlens.HandlensError as error:
+        if "nothing was enrolled" not in str(error):
+            raise
+        return True
+    return False
 
 
 def speed():
@@ -237,6 +282,6 @@ def speed():
 
 
 if __name__ == "__main__":
-    for part in (accuracy, paper, galleries, speed):
+    for part in (accuracy, paper, galleries, slips, speed):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -5,6 +5,7 @@ import shutil
 import stat
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import compress
 
 import cv2
@@ -15,11 +16,12 @@ from PIL import Image
 import handlens
 from handlens.face import gallery_file
 from handlens.face.fitting import crops_of
+from handlens.face.gallery import photo_id
 from handlens.face.paper import read_people
 from handlens.face.pixels import face_gabor, face_pixels
 from handlens.face.probes import Probes
 from tests.face.drawing import portrait, write_people
-from tests.helpers import encoded, python, scene, write
+from tests.helpers import copied, encoded, python, scene, write
 
 PEOPLE = range(8)
 
@@ -254,6 +256,25 @@ def test_several_people_under_one_name_are_refused_or_in_one_folder_questioned(t
         write(tmp_path / f"mixed/{number}{file.suffix}", file.read_bytes())
     gallery = handlens.enroll(tmp_path / "g", tmp_path / "mixed", name="x")
     assert sum(one.questioned for one in gallery.photos) == 6
+
+
+def test_a_person_whose_photos_are_all_questioned_is_never_ok(gallery):
+    doubted = replace(gallery, questioned=gallery.owners == 1)
+    rows = doubted.identify([portrait(1, 10), portrait(2, 10)])
+    assert [row.status for row in rows] == ["unsure", "ok"]
+
+
+def test_real_strangers_in_varied_poses_are_questioned(shared, weights, tmp_path):
+    people = [sorted(one.iterdir()) for one in sorted((shared / "gatech-faces").iterdir())]
+    copied([path for own in people[:10] for path in own[::3]], tmp_path / "people")
+    strangers = {f"{people[at][0].parent.name}/x.jpg": people[20 + at][0] for at in range(4)}
+    for name, path in strangers.items():
+        write(tmp_path / "people" / name, path.read_bytes())
+    gallery = handlens.enroll(tmp_path / "g", tmp_path / "people")
+    wrong = {photo_id(hashlib.sha256(path.read_bytes()).digest()) for path in strangers.values()}
+    questioned = {one.id for one in gallery.photos if one.questioned}
+    assert len(questioned & wrong) >= 3
+    assert len(questioned - wrong) <= 5
 
 
 def test_one_person_may_come_in_several_folders(tmp_path):

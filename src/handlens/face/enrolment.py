@@ -82,13 +82,11 @@ def enroll(
         if isinstance(why, str)
     ]
     report_unreadable(refused, len(samples), skipped)
+    pairs = zip(samples, found, strict=True)
+    usable = [(sample, sighting) for sample, sighting in pairs if isinstance(sighting, Sighting)]
     with _held(path):
         old = _opened(path)
-        pairs = zip(samples, found, strict=True)
-        new = _new(
-            old,
-            [(sample, sighting) for sample, sighting in pairs if isinstance(sighting, Sighting)],
-        )
+        new = _new(old, usable)
         if new:
             names, sightings = zip(*new, strict=True)
             added = np.rint(aligned_crops(sightings, old.crops.astype(np.float32), reading)).astype(
@@ -100,9 +98,9 @@ def enroll(
             embeddings = _embeddings(pictures, old.embeddings, reading) if pretrained else None
             digests = np.concatenate([old.digests, digests])
             old = _fitted(owners, pictures, digests, embeddings, old.decoding, reading)
-            doubted = _doubted(old, samples, found)
+            doubted = _doubted(old, usable)
             if name is not None:
-                _check_one_person(name, samples, doubted)
+                _check_one_person(name, [sample for sample, _ in usable], doubted)
             save_gallery(old, path)
             _warn_of(doubted)
     return replace(old, skipped=skipped + refused)
@@ -222,14 +220,12 @@ def _embeddings(crops: Pixels, known: Floats | None, reading: Reading) -> Floats
     return np.array([*([] if known is None else known), *new])
 
 
-def _doubted(
-    gallery: Gallery, samples: Sequence[Sample], found: Sequence[Sighting | str]
-) -> dict[str, list[str]]:
+def _doubted(gallery: Gallery, found: Sequence[tuple[Sample, Sighting]]) -> dict[str, list[str]]:
     """Return the paths of the questioned photos among those given, by person."""
     owners = {one.id: one.name for one in gallery.photos if one.questioned}
     paths: dict[str, list[str]] = {}
-    for sample, sighting in zip(samples, found, strict=True):
-        if isinstance(sighting, Sighting) and (name := owners.get(photo_id(sighting.digest))):
+    for sample, sighting in found:
+        if name := owners.get(photo_id(sighting.digest)):
             paths.setdefault(name, []).append(sample.photo.path)
     return paths
 
@@ -237,10 +233,10 @@ def _doubted(
 def _check_one_person(
     name: str, samples: Sequence[Sample], doubted: Mapping[str, list[str]]
 ) -> None:
-    """Refuse photos from several folders if most of those in one folder are questioned."""
+    """Refuse photos from several folders if all of those in one folder are questioned."""
     given = Counter(os.path.dirname(sample.photo.path) for sample in samples)
     unlike = Counter(os.path.dirname(path) for paths in doubted.values() for path in paths)
-    strange = [folder for folder, count in unlike.items() if count > max(1, given[folder] / 2)]
+    strange = [folder for folder, count in unlike.items() if count == given[folder] > 1]
     if strange and len(given) > 1:
         raise HandlensError(
             f"nothing was enrolled, because the photos in {quoted(strange, 3)} seem to show "
@@ -336,7 +332,9 @@ def _fitted(
     )
     full = max(head.levels)
     with threadpool_limits(1):  # so that the file does not depend on the number of cores
-        questioned = questioned_photos(faces, at_level(embeddings, full), labels, head.levels[full])
+        questioned = questioned_photos(
+            faces, at_level(embeddings, full), labels, head.levels[full].weight
+        )
     return Gallery(names, crops, labels, digests, head, [], decoding, embeddings, questioned)
 
 

@@ -230,4 +230,6 @@ class Gallery(Tabular):
 
 def is_nearest_to(marked: Mask, cosines: Floats) -> bool:
     """Tell whether one of the `marked` photos is clearly nearer than all the others."""
-    return bool(1 - cosines[marked].max() < _CLEARLY_NEARER * (1 - cosines[~marked].max()))
+    return bool(
+        1 - cosines[marked].max() < _CLEARLY_NEARER * (1 - cosines[~marked].max(initial=-1))
+    )
