@@ -19,9 +19,9 @@ _LINK, _CLOSE = 1.5, 0.6
 _FOLDS = 5
 #: Half of a normal distribution lies within this many deviations of its middle.
 _MEDIAN_DEVIATION = 0.6745
-#: A photo is questioned if it scores under this share of the usual score, and this many deviations
-#: below it. The second spares galleries in which many true photos score low.
-_LEAST_OF_USUAL, _DEVIATIONS = 0.3, 1.25
+#: A questioned photo scores this many deviations below the usual, which spares galleries in which
+#: many true photos score low.
+_DEVIATIONS = 1.25
 
 
 def questioned_photos(
@@ -43,12 +43,13 @@ def questioned_photos(
             # Left out together, since two photos of a stranger would vouch for each other.
             turns = np.where(apart[rows], 0, np.cumsum(~apart[rows]))
             folds[rows] = (turns + labels[rows]) % _FOLDS
-    if labels.max() + 1 < FEWEST_PEOPLE or (folds < 0).all():
+    if (people := labels.max() + 1) < FEWEST_PEOPLE or (folds < 0).all():
         return apart
     own = _left_out_scores(probes or Probes.of(crops, _FULL), embeddings, labels, folds, weight)
     usual = np.nanmedian(own)
     deviation = np.nanmedian(np.abs(own - usual)) / _MEDIAN_DEVIATION
-    return np.asarray(own < min(_LEAST_OF_USUAL * usual, usual - _DEVIATIONS * deviation))
+    # The more people there are, the less often a stranger is nearest to this one.
+    return np.asarray(own < min(usual / people, usual - _DEVIATIONS * deviation))
 
 
 def _left_out_scores(
