@@ -81,7 +81,8 @@ def identify(
         photos, candidates=candidates, crops=crops, jobs=jobs
     )
     require_photos(rows, photos)
-    if csv is not None:
+    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
+    if csv is not None and len(skipped) < len(rows):
         rows.save_csv(csv)
     if as_json:
         print_json([asdict(row) for row in rows])
@@ -92,9 +93,7 @@ def identify(
             left=[0, 1, 2, 4],
         )
         say("", "A match is a lead for a person to check, never proof.")
-    report_unreadable(
-        [Skipped(row.path, row.reason or "") for row in rows if row.label is None], len(rows)
-    )
+    report_unreadable(skipped, len(rows))
 
 
 def _cells(row: Match) -> list[str]:

@@ -68,20 +68,21 @@ def leaf(
         cache=not no_cache,
     )
     require_photos(rows, photos)
-    if csv:
+    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
+    is_read = len(skipped) < len(rows)  # or a mistyped folder would replace the last results
+    if csv and is_read:
         rows.save_csv(csv)
         logging.getLogger("handlens").info("Wrote %s.", csv)
-    if output:
+    if output and is_read:
         handlens.write_trial(rows, output)
         logging.getLogger("handlens").info("Wrote the report, %s.", output / NAMES[-1])
     if as_json:
         print_json([asdict(row) for row in rows])
-    else:
+    elif is_read:
         _print_leaves(rows)
         _print_plots(handlens.summarise_plots(rows))
         _print_reasons(rows)
         _print_signs(rows)
-    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
     report_unreadable(skipped, len(rows))
 
 

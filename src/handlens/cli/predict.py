@@ -50,13 +50,13 @@ def predict(
     if sort_into is not None:
         count = counted(sum(row.label is not None for row in rows), "photo")
         logging.getLogger("handlens").info("Sorted copies of %s into %s.", count, sort_into)
-    if csv is not None:
+    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
+    if csv is not None and len(skipped) < len(rows):
         rows.save_csv(csv)
     if as_json:
         print_json([asdict(row) for row in rows])
     else:
         print_predictions(rows)
-    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
     report_unreadable(skipped, len(rows))
 
 

@@ -100,7 +100,7 @@ def _in_words(fault: dict[str, Any]) -> str:
     if fault["type"] == "string_pattern_mismatch" and limit == r"\S":
         return "a name cannot be blank"
     wanted = {
-        "greater_than": f"must be above {limit}",
+        "greater_than": f"must be above {limit}".removesuffix(".0"),
         "string_too_long": f"can have at most {limit} characters",
         "finite_number": "must be an ordinary number",
     }
