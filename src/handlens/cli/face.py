@@ -73,7 +73,7 @@ def identify(
     """Suggest who each photo shows: a lead for a person to check, never proof."""
     from handlens.photos.find import require_photos
     from handlens.photos.outputs import check_output
-    from handlens.photos.source import Skipped, report_unreadable
+    from handlens.photos.source import report_unreadable, unreadable_among
 
     if csv is not None:
         check_output(csv, [gallery, *photos])
@@ -81,7 +81,7 @@ def identify(
         photos, candidates=candidates, crops=crops, jobs=jobs
     )
     require_photos(rows, photos)
-    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
+    skipped = unreadable_among(rows)
     if csv is not None and len(skipped) < len(rows):
         rows.save_csv(csv)
     if as_json:

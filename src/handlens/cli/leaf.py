@@ -51,7 +51,7 @@ def leaf(
     from handlens.leaf.files import NAMES
     from handlens.photos.find import require_photos
     from handlens.photos.outputs import check_output
-    from handlens.photos.source import Skipped, report_unreadable
+    from handlens.photos.source import report_unreadable, unreadable_among
 
     for path in filter(None, [csv, *(output and output / name for name in NAMES)]):
         check_output(path, [*photos, *filter(None, (model, outlines))])
@@ -68,7 +68,7 @@ def leaf(
         cache=not no_cache,
     )
     require_photos(rows, photos)
-    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
+    skipped = unreadable_among(rows)
     is_read = len(skipped) < len(rows)  # or a mistyped folder would replace the last results
     if csv and is_read:
         rows.save_csv(csv)

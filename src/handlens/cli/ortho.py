@@ -67,7 +67,7 @@ def ortho(
     weights: options.Weights = None,
 ) -> None:
     """Sort orthodontic photos into patient records, with sheets; no training needed."""
-    from handlens.photos.source import Skipped, report_unreadable
+    from handlens.photos.source import report_unreadable, unreadable_among
 
     records = handlens.sort_records(
         photos or [],
@@ -94,7 +94,7 @@ def ortho(
     for line in _summary(records, dry_run):
         log.info("%s", line) if as_json else say(line)
     if records.rows:
-        skipped = [Skipped(row.path, row.reason or "") for row in records.rows if row.label is None]
+        skipped = unreadable_among(records.rows)
         report_unreadable(skipped, len(records.rows))
 
 

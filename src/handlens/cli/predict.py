@@ -34,7 +34,7 @@ def predict(
     from handlens.model.file import as_model
     from handlens.photos.find import require_photos
     from handlens.photos.outputs import check_output
-    from handlens.photos.source import Skipped, report_unreadable
+    from handlens.photos.source import report_unreadable, unreadable_among
 
     if csv is not None:
         check_output(csv, [model, *photos])
@@ -50,7 +50,7 @@ def predict(
     if sort_into is not None:
         count = counted(sum(row.label is not None for row in rows), "photo")
         logging.getLogger("handlens").info("Sorted copies of %s into %s.", count, sort_into)
-    skipped = [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
+    skipped = unreadable_among(rows)
     if csv is not None and len(skipped) < len(rows):
         rows.save_csv(csv)
     if as_json:

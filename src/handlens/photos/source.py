@@ -7,11 +7,11 @@ import math
 import stat
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Protocol
 
 from PIL import Image
 
@@ -34,6 +34,20 @@ class Skipped:
 
     path: str
     reason: str
+
+
+class _Row(Protocol):
+    @property
+    def path(self) -> str: ...
+    @property
+    def label(self) -> str | None: ...
+    @property
+    def reason(self) -> str | None: ...
+
+
+def unreadable_among(rows: Iterable[_Row]) -> list[Skipped]:
+    """Return the photos whose rows of results have no label."""
+    return [Skipped(row.path, row.reason or "") for row in rows if row.label is None]
 
 
 def report_unreadable(
