@@ -50,7 +50,10 @@ def in_order[Item, Result](
         # Once glibc has freed a block this large, it keeps smaller ones for reuse. Otherwise each
         # photo's buffers are paged in afresh, which takes a tenth of the time at full size.
         np.empty(31 * 2**20, np.uint8)
-        done, spare = 0, _WARMING if len(items) == 1 or len(items) >= _MANY else 0
+        if len(items) == 1:
+            yield work(items[0])
+            return
+        done, spare = 0, _WARMING if len(items) >= _MANY else 0
         while spare > 0 and done < len(items):
             start, result = time.perf_counter(), work(items[done])
             done, spare = done + 1, spare + _QUICK - (time.perf_counter() - start)
