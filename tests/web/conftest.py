@@ -1,5 +1,6 @@
 import itertools
 import os
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ def visit(browser, request):
         viewport={"width": width, "height": 800}, has_touch=width < 500, is_mobile=width < 500
     )
     page = context.new_page()
-    page.excused = []  # how the errors start that a test provokes
+    page.excused = Counter()  # how many errors a test may provoke, by how they start
     context.on("console", lambda message: message.type == "error" and problems.append(message.text))
     context.on("weberror", lambda failure: problems.append(str(failure.error)))
     context.on("dialog", lambda dialog: problems.append(dialog.message))
@@ -60,5 +61,8 @@ def visit(browser, request):
     if folder := os.environ.get("SCREENSHOTS"):
         page.screenshot(path=Path(folder, f"{request.node.name}.png"), full_page=True)
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    for start, most in page.excused.items():
+        provoked = [one for one in problems if one.startswith(start)]
+        assert len(provoked) <= most, provoked
     assert [one for one in problems if not one.startswith(tuple(page.excused))] == []
     context.close()

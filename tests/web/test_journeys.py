@@ -332,7 +332,7 @@ def test_faces_are_enrolled_questioned_identified_and_removed(visit, address, we
     page.get_by_label("Name").fill("All of them")
     choose(page, page, "Choose a zip", people)
     expect(page.locator("#message")).to_contain_text("If each is a person, leave the name empty")
-    page.excused.append("Failed to load resource: the server responded with a status of 400")
+    page.excused["Failed to load resource: the server responded with a status of 400"] += 1
     page.get_by_label("Name").fill("")
     choose(page, page, "Choose a zip", people)
     expect(page.locator("article.class")).to_have_count(4)

@@ -1,5 +1,6 @@
 """Nothing is lost, misfiled or hidden on the page, in Chromium."""
 
+import math
 import shutil
 
 import pytest
@@ -24,7 +25,7 @@ def add_class(page, name):
 
 def refused(page, words):
     """The browser logs each refusal, and the page must say it in sight."""
-    page.excused.append("Failed to load resource: the server responded with a status of 4")
+    page.excused["Failed to load resource: the server responded with a status of 4"] += 1
     expect(page.locator("#message")).to_contain_text(words)
     expect(page.locator("#progress")).to_be_hidden()
 
@@ -165,7 +166,7 @@ def test_a_message_is_not_covered_and_a_stopped_app_frees_the_button(visit, tmp_
             page.locator(name).bounding_box() for name in ("#message", "#progress")
         )
         assert message["y"] + message["height"] <= progress["y"]
-        page.excused.append("Failed to load resource: net::ERR_")
+        page.excused["Failed to load resource: net::ERR_"] = math.inf
         process.kill()
         expect(page.get_by_role("button", name="Train", exact=True)).to_be_enabled()
         expect(page.get_by_label("Name of a new class")).to_have_value("more")
